@@ -1,0 +1,1 @@
+//! Quake maps and collision.

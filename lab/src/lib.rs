@@ -1,0 +1,1 @@
+//! Instruments for Quake mods: bots, trace comparison, profiles and reports.

@@ -1,0 +1,1 @@
+//! A status bar, loot, doors and a player list, replicated to clients.

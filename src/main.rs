@@ -1,0 +1,3 @@
+//! The `pegasus` command.
+
+fn main() {}

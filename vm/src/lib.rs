@@ -1,0 +1,1 @@
+//! A QuakeC virtual machine.
