@@ -1,1 +1,16 @@
 //! Quake maps and collision.
+
+mod error;
+mod hull;
+pub mod limits;
+mod load;
+mod map;
+mod trace;
+mod visibility;
+
+pub use error::Error;
+pub use hull::{Contents, HullSize, trace_box};
+pub use load::{EntityText, parse_entities};
+pub use map::{Map, Model};
+pub use trace::{Bounds, Sweep, Trace};
+pub use visibility::Leaf;

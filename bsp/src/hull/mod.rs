@@ -1,0 +1,66 @@
+//! Clip hulls: the level grown by a box of a fixed size, so that the box can be traced as a point.
+
+mod entity_box;
+mod tree;
+mod walk;
+
+use glam::{Vec3, vec3};
+
+pub use entity_box::trace_box;
+pub(crate) use tree::{Child, Hull, Node, Trees};
+
+use crate::{Bounds, Sweep};
+
+/// What fills a part of a map, by the engine's number for it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Contents(pub i32);
+
+impl Contents {
+    /// Air.
+    pub const EMPTY: Self = Self(-1);
+    /// Walls, and all that lies outside a sealed level.
+    pub const SOLID: Self = Self(-2);
+    /// Still water. Currents have their own numbers, -9 to -14.
+    pub const WATER: Self = Self(-3);
+    /// Slime.
+    pub const SLIME: Self = Self(-4);
+    /// Lava.
+    pub const LAVA: Self = Self(-5);
+    /// The inside of a sky brush, which is solid in the hulls for boxes.
+    pub const SKY: Self = Self(-6);
+}
+
+/// The three sizes of box for which a map stores collision.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum HullSize {
+    /// Hull 0.
+    Point,
+    /// Hull 1: 32 by 32 by 56.
+    Player,
+    /// Hull 2: 64 by 64 by 88.
+    Large,
+}
+
+impl HullSize {
+    /// Hulls 0, 1 and 2.
+    pub const ALL: [Self; 3] = [Self::Point, Self::Player, Self::Large];
+
+    /// The hull that the engine uses for a move, chosen by the box's width in x alone.
+    pub fn for_box(sweep: &Sweep) -> Self {
+        match sweep.maxs.x - sweep.mins.x {
+            ..3.0 => Self::Point,
+            ..=32.0 => Self::Player,
+            _ => Self::Large,
+        }
+    }
+
+    /// The box for which this hull was made.
+    pub const fn bounds(self) -> Bounds {
+        let (mins, maxs) = match self {
+            Self::Point => (Vec3::ZERO, Vec3::ZERO),
+            Self::Player => (vec3(-16.0, -16.0, -24.0), vec3(16.0, 16.0, 32.0)),
+            Self::Large => (vec3(-32.0, -32.0, -24.0), vec3(32.0, 32.0, 64.0)),
+        };
+        Bounds { mins, maxs }
+    }
+}

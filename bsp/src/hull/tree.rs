@@ -1,0 +1,106 @@
+//! How the trees of all hulls lie in memory.
+
+use glam::Vec3;
+
+use crate::Contents;
+
+/// The nodes of every hull of every model. Whoever fills it vouches that each index is in range,
+/// and that no tree is deeper than [`TREE_DEPTH`](crate::limits::TREE_DEPTH).
+#[derive(Debug, Default)]
+pub(crate) struct Trees {
+    pub nodes: Vec<Node>,
+    pub normals: Vec<Vec3>,
+}
+
+impl Trees {
+    pub(crate) fn hull(&self, root: Child) -> Hull<'_> {
+        Hull { nodes: &self.nodes, normals: &self.normals, root }
+    }
+}
+
+/// A plane and what lies on its two sides. Most planes face along an axis, and for those these
+/// sixteen bytes are all that a trace reads.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Node {
+    pub distance: f32,
+    /// The normal's index, above two bits for its axis.
+    normal_and_axis: u32,
+    /// In front, then behind.
+    pub children: [Child; 2],
+}
+
+impl Node {
+    /// An `axis` above 2 means a slanted plane.
+    pub(crate) fn new(normal: u32, axis: u32, distance: f32, children: [Child; 2]) -> Self {
+        Self { distance, normal_and_axis: normal << 2 | axis.min(3), children }
+    }
+}
+
+/// A node's index or, with the top bit set, a leaf's number and contents.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Child(u32);
+
+impl Child {
+    pub(crate) const EMPTY: Self = Self::leaf(1, Contents::EMPTY);
+    pub(crate) const SOLID: Self = Self::leaf(0, Contents::SOLID);
+
+    pub(crate) const fn node(index: usize) -> Self {
+        Self(index as u32)
+    }
+
+    /// `contents` must fit an `i8`.
+    pub(crate) const fn leaf(number: u32, contents: Contents) -> Self {
+        Self(1 << 31 | number << 8 | contents.0 as u8 as u32)
+    }
+
+    pub(crate) fn leaf_number(self) -> u32 {
+        self.0 << 1 >> 9
+    }
+
+    pub(crate) fn contents(self) -> Contents {
+        Contents((self.0 as i8).into())
+    }
+}
+
+/// One tree.
+#[derive(Clone, Copy)]
+pub(crate) struct Hull<'a> {
+    pub nodes: &'a [Node],
+    pub normals: &'a [Vec3],
+    pub root: Child,
+}
+
+impl<'a> Hull<'a> {
+    /// `None` for a leaf. A leaf's top bit puts it out of range, so one comparison is both the
+    /// test for a leaf and the bounds check.
+    #[inline]
+    pub(crate) fn node(&self, child: Child) -> Option<&'a Node> {
+        self.nodes.get(child.0 as usize)
+    }
+
+    #[inline]
+    pub(crate) fn normal(&self, node: &Node) -> Vec3 {
+        self.normals[node.normal_and_axis as usize >> 2]
+    }
+
+    /// How far each point lies in front of a node's plane, rounded as the engine rounds it.
+    #[inline]
+    pub(super) fn heights<const N: usize>(&self, node: &Node, points: [&Vec3; N]) -> [f32; N] {
+        match node.normal_and_axis as usize & 3 {
+            3 => {
+                let (normal, distance) = (self.normal(node).as_dvec3(), f64::from(node.distance));
+                points.map(|point| (normal.dot(point.as_dvec3()) - distance) as f32)
+            }
+            axis => points.map(|point| point.as_ref()[axis] - node.distance),
+        }
+    }
+
+    pub(crate) fn contents(&self, point: Vec3) -> Contents {
+        let mut child = self.root;
+        while let Some(node) = self.node(child) {
+            let [height] = self.heights(node, [&point]);
+            child = node.children[usize::from(height < 0.0)];
+        }
+        child.contents()
+    }
+}

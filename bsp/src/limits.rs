@@ -1,0 +1,20 @@
+//! The most that a map may hold. Past one of these comes [`Error::Limit`].
+
+use crate::Error;
+
+/// Bytes in a compiled map.
+pub const BSP_BYTES: usize = 512 << 20;
+/// Bytes of entity text, or in a `.map` file.
+pub const TEXT_BYTES: usize = 64 << 20;
+/// Entities in one text.
+pub const ENTITIES: usize = 1 << 17;
+/// Keys in one text, over all its entities.
+pub const KEYS: usize = 1 << 22;
+/// Nodes in all the hulls of a map. Planes, leaves and models each have the same limit.
+pub const NODES: usize = 1 << 22;
+/// Levels in one hull's tree.
+pub const TREE_DEPTH: usize = 1024;
+
+pub(crate) fn check(count: usize, limit: usize, what: &'static str) -> Result<(), Error> {
+    if count > limit { Err(Error::Limit { what, limit }) } else { Ok(()) }
+}

@@ -1,0 +1,144 @@
+//! The layout of a BSP file: a header, and tables ("lumps") of fixed-size records.
+
+use glam::Vec3;
+use pegasus_text::readable;
+
+use crate::{Error, limits};
+
+/// The lumps that collision needs, by their place in the header.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Lump {
+    Entities = 0,
+    Planes = 1,
+    Visibility = 4,
+    Nodes = 5,
+    Clipnodes = 9,
+    Leaves = 10,
+    Models = 14,
+}
+
+const LUMP_COUNT: usize = 15;
+const HEADER_BYTES: usize = 4 + 8 * LUMP_COUNT;
+
+/// The formats differ only in how wide their indices and their bounds are.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Format {
+    Bsp29,
+    /// "2PSB": wide indices and narrow bounds.
+    EarlyBsp2,
+    Bsp2,
+}
+
+/// Little-endian numbers by byte offset. The caller has checked the length.
+#[derive(Clone, Copy)]
+pub(super) struct Record<'a>(pub &'a [u8]);
+
+impl Record<'_> {
+    pub(super) fn u16(self, at: usize) -> u16 {
+        u16::from_le_bytes([self.0[at], self.0[at + 1]])
+    }
+
+    pub(super) fn u32(self, at: usize) -> u32 {
+        bytemuck::pod_read_unaligned::<u32>(&self.0[at..at + 4]).to_le()
+    }
+
+    pub(super) fn i32(self, at: usize) -> i32 {
+        self.u32(at).cast_signed()
+    }
+
+    pub(super) fn f32(self, at: usize) -> f32 {
+        f32::from_bits(self.u32(at))
+    }
+
+    pub(super) fn vec3(self, at: usize) -> Vec3 {
+        Vec3::new(self.f32(at), self.f32(at + 4), self.f32(at + 8))
+    }
+}
+
+/// A lump that holds a whole number of records.
+#[derive(Clone, Copy)]
+pub(super) struct Table<'a> {
+    bytes: &'a [u8],
+    stride: usize,
+    name: &'static str,
+}
+
+impl<'a> Table<'a> {
+    pub(super) fn len(self) -> usize {
+        self.bytes.len() / self.stride
+    }
+
+    pub(super) fn iter(self) -> impl Iterator<Item = Record<'a>> {
+        self.bytes.chunks_exact(self.stride).map(Record)
+    }
+
+    pub(super) fn get(self, index: u32) -> Result<Record<'a>, Error> {
+        let start = (index as usize).saturating_mul(self.stride);
+        let record = self.bytes.get(start..).and_then(|rest| rest.get(..self.stride));
+        record.map(Record).ok_or_else(|| {
+            let (count, name) = (self.len(), self.name);
+            Error::Damaged(format!("it refers to number {index} of its {count} {name}"))
+        })
+    }
+}
+
+/// A file with a header of a known format.
+pub(super) struct File<'a> {
+    bytes: &'a [u8],
+    pub format: Format,
+}
+
+impl<'a> File<'a> {
+    pub(super) fn new(bytes: &'a [u8]) -> Result<Self, Error> {
+        limits::check(bytes.len(), limits::BSP_BYTES, "bytes")?;
+        let foreign = |what: &str| Err(Error::Foreign(what.into()));
+        let format = match bytes.get(..4).unwrap_or(bytes) {
+            [29, 0, 0, 0] => Format::Bsp29,
+            b"2PSB" => Format::EarlyBsp2,
+            b"BSP2" => Format::Bsp2,
+            [] => return foreign("the file is empty"),
+            [30, 0, 0, 0] => return foreign("this is BSP30, Half-Life's format"),
+            b"IBSP" | b"QBSP" => return foreign("this is the format of Quake II or Quake III"),
+            b"VBSP" => return foreign("this is the Source engine's format"),
+            other => {
+                let start = readable(other);
+                return foreign(&format!("it starts with `{start}`, not as BSP29, BSP2 or 2PSB"));
+            }
+        };
+        if bytes.len() < HEADER_BYTES {
+            return Err(Error::Damaged("the file ends inside its header".into()));
+        }
+        Ok(Self { bytes, format })
+    }
+
+    /// The start and end that the header gives for a lump.
+    fn extent(&self, index: usize) -> (usize, usize) {
+        let [start, length] = [4, 8].map(|at| Record(self.bytes).u32(at + 8 * index) as usize);
+        (start, start.saturating_add(length))
+    }
+
+    pub(super) fn lump(&self, lump: Lump) -> Result<&'a [u8], Error> {
+        let (start, end) = self.extent(lump as usize);
+        self.bytes.get(start..end).or((start == end).then_some(&[])).ok_or_else(|| {
+            let size = self.bytes.len();
+            Error::Damaged(format!("its {lump:?} lump ends at byte {end}, but the file at {size}"))
+        })
+    }
+
+    pub(super) fn table(&self, lump: Lump) -> Result<Table<'a>, Error> {
+        let (name, strides) = match lump {
+            Lump::Entities | Lump::Visibility => ("bytes", [1; 3]),
+            Lump::Planes => ("planes", [20; 3]),
+            Lump::Nodes => ("nodes", [24, 32, 44]),
+            Lump::Clipnodes => ("clipnodes", [8, 12, 12]),
+            Lump::Leaves => ("leaves", [28, 32, 44]),
+            Lump::Models => ("models", [64; 3]),
+        };
+        let table = Table { bytes: self.lump(lump)?, stride: strides[self.format as usize], name };
+        if !table.bytes.len().is_multiple_of(table.stride) {
+            return Err(Error::Damaged(format!("its {lump:?} lump ends inside a record")));
+        }
+        limits::check(table.len(), limits::NODES, name)?;
+        Ok(table)
+    }
+}

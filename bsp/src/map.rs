@@ -1,0 +1,91 @@
+//! A loaded map and its brush models.
+
+use glam::Vec3;
+
+use crate::hull::{Child, Hull, Trees};
+use crate::visibility::Visibility;
+use crate::{Bounds, Contents, HullSize, Sweep, Trace};
+
+/// What a server needs of a map: entities, collision and visibility. It never changes, so any
+/// number of threads can share one.
+#[derive(Debug)]
+pub struct Map {
+    pub(crate) entities: Vec<u8>,
+    pub(crate) trees: Trees,
+    /// Never empty: the first is the world.
+    pub(crate) models: Vec<Shape>,
+    pub(crate) visibility: Visibility,
+    pub(crate) has_clip_hulls: bool,
+}
+
+/// A brush model's share of the map.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Shape {
+    pub bounds: Bounds,
+    /// In the order of [`HullSize`].
+    pub roots: [Child; 3],
+}
+
+impl Map {
+    /// The entity text, for [`parse_entities`](crate::parse_entities).
+    pub fn entities(&self) -> &[u8] {
+        &self.entities
+    }
+
+    /// The number of brush models, the world included.
+    pub fn model_count(&self) -> usize {
+        self.models.len()
+    }
+
+    /// The model that entities name as `*index`. Model 0 is the world.
+    pub fn model(&self, index: usize) -> Option<Model<'_>> {
+        Some(Model { trees: &self.trees, shape: self.models.get(index)? })
+    }
+
+    /// The level itself, without its doors, lifts and triggers.
+    pub fn world(&self) -> Model<'_> {
+        Model { trees: &self.trees, shape: &self.models[0] }
+    }
+
+    /// Whether the map was compiled with hulls for boxes. If not, the point hull stands in for
+    /// them, and only an exact sweep gives a box its size.
+    pub fn has_clip_hulls(&self) -> bool {
+        self.has_clip_hulls
+    }
+}
+
+/// The world, or a brush entity such as a door.
+#[derive(Clone, Copy, Debug)]
+pub struct Model<'a> {
+    trees: &'a Trees,
+    shape: &'a Shape,
+}
+
+impl<'a> Model<'a> {
+    /// The bounds that the engine gives an entity with this model: the stored ones, spread by a
+    /// unit each way.
+    pub fn bounds(self) -> Bounds {
+        self.shape.bounds
+    }
+
+    /// What fills the model at `point`, in the model's own space.
+    pub fn contents(self, point: Vec3) -> Contents {
+        self.hull_contents(HullSize::Point, point)
+    }
+
+    /// What one hull holds at `point`: solid if a box of that size cannot have its origin there.
+    pub fn hull_contents(self, size: HullSize, point: Vec3) -> Contents {
+        self.hull(size).contents(point)
+    }
+
+    /// Clips a move against this model, placed at `origin`, to the bit as the engine does. The
+    /// box is replaced by the hull of [`HullSize::for_box`], with the same lowest corner.
+    pub fn trace(self, origin: Vec3, sweep: &Sweep) -> Trace {
+        let size = HullSize::for_box(sweep);
+        self.hull(size).trace(size.bounds().mins - sweep.mins + origin, sweep)
+    }
+
+    pub(crate) fn hull(self, size: HullSize) -> Hull<'a> {
+        self.trees.hull(self.shape.roots[size as usize])
+    }
+}
