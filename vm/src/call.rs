@@ -1,0 +1,173 @@
+//! The one place where control passes between the host and the engines.
+#![allow(unsafe_code)]
+
+use crate::fault::Trap;
+use crate::interpreter::Exit;
+use crate::stack::Target;
+use crate::{Fault, Func, Vm};
+use pegasus_text::readable;
+use std::rc::Rc;
+
+/// How often builtins may call back into QuakeC, one within another. Each level takes native stack.
+const MAX_NESTING: usize = 64;
+
+/// What owns a [`Vm`] and provides its builtins.
+pub trait Host {
+    /// The machine.
+    fn vm(&mut self) -> &mut Vm;
+
+    /// Runs the builtin that was bound as `Binding::Host(id)`. It reads [`Vm::argument`], may set
+    /// [`Vm::set_result`], and may [`call`] QuakeC.
+    fn builtin(&mut self, id: u32) -> Result<(), Fault>;
+}
+
+/// Runs a function to its end, with the arguments that [`Vm::set_argument`] left.
+///
+/// After a fault the stack is unwound and the machine can be used again. Named globals and entities
+/// are as the fault found them; the parameter slots and the result are unspecified.
+pub fn call(host: &mut dyn Host, function: Func) -> Result<(), Fault> {
+    let vm = host.vm();
+    let (nesting, argument_count) = (vm.nesting, vm.argument_count);
+    if nesting == MAX_NESTING {
+        let message = format!("builtins call back into QuakeC more than {MAX_NESTING} deep");
+        return Err(Fault::new(message).traced(vm));
+    }
+    if nesting == 0 {
+        vm.deadline = vm.statements.saturating_add(vm.options.statement_budget);
+    }
+    vm.nesting += 1;
+    let depth = vm.stack.depth;
+    let mut session = Session { identity: vm.identity.clone(), host };
+    let result = session.run(function, depth);
+    if let Ok(vm) = session.vm(depth) {
+        (vm.nesting, vm.argument_count) = (nesting, argument_count);
+    }
+    result
+}
+
+/// A host, and the machine that it had when the call began.
+pub(crate) struct Session<'a> {
+    host: &'a mut dyn Host,
+    identity: Rc<()>,
+}
+
+/// What a call does next.
+enum Step {
+    Call(Func),
+    Interpret(usize),
+    /// Goes on after the innermost frame's call.
+    Resume,
+}
+
+impl Session<'_> {
+    /// The machine, provided that it is the same one, with its stack as it was left. The engines'
+    /// unchecked accesses rest on this test.
+    #[inline(always)]
+    pub(crate) fn vm(&mut self, depth: usize) -> Result<&mut Vm, Fault> {
+        let vm = self.host.vm();
+        if Rc::ptr_eq(&vm.identity, &self.identity) && vm.stack.depth == depth {
+            Ok(vm)
+        } else {
+            Err(Fault::new("a builtin replaced the virtual machine while it ran"))
+        }
+    }
+
+    /// Runs a function on top of the `floor` frames that are on the stack.
+    pub(crate) fn run(&mut self, function: Func, floor: usize) -> Result<(), Fault> {
+        let mut vm = self.vm(floor)?;
+        let mut step = Step::Call(function);
+        let fault = loop {
+            let next = match step {
+                Step::Call(function) => match vm.target(function) {
+                    Target::Host(id) => {
+                        let depth = vm.stack.depth;
+                        vm.notify(|observer, vm| observer.enter(vm, function));
+                        let result = self.host.builtin(id);
+                        vm = match self.vm(depth) {
+                            Ok(vm) => vm,
+                            Err(replaced) => return result.and(Err(replaced)),
+                        };
+                        vm.notify(|observer, vm| observer.leave(vm, function));
+                        result.map(|()| Step::Resume)
+                    }
+                    _ => vm.enter(function),
+                },
+                Step::Resume if vm.stack.depth == floor => return Ok(()),
+                Step::Resume => {
+                    let call = vm.stack.frames[vm.stack.depth - 1].statement;
+                    Ok(Step::Interpret(call as usize + 1))
+                }
+                // SAFETY: the frames above the floor are this loop's own. The statement is the first
+                // of a function or follows a call, and the verifier has seen that both exist.
+                Step::Interpret(statement) => match unsafe { vm.interpret(statement, floor) } {
+                    Exit::Call(function) => Ok(Step::Call(function)),
+                    Exit::Return => {
+                        // SAFETY: the frame that returns is above the floor.
+                        unsafe { vm.leave() };
+                        Ok(Step::Resume)
+                    }
+                    Exit::Trap(trap, value) => Err(trap.fault(value, vm)),
+                },
+            };
+            match next {
+                Ok(next) => step = next,
+                Err(fault) => break fault.traced(vm),
+            }
+        };
+        while vm.stack.depth > floor {
+            // SAFETY: the frames above the floor are this loop's own.
+            unsafe { vm.leave() };
+        }
+        Err(fault)
+    }
+}
+
+impl Vm {
+    #[inline(always)]
+    pub(crate) fn target(&self, function: Func) -> Target {
+        self.routines.get(function.0 as usize).map_or(Target::Null, |routine| routine.target)
+    }
+
+    /// Starts a call of anything that does not need the host.
+    #[inline(always)]
+    fn enter(&mut self, function: Func) -> Result<Step, Fault> {
+        match self.target(function) {
+            Target::Null => Err(Trap::Function.fault(function.0, self)),
+            Target::Unbound(number) => Err(self.unbound(function, number)),
+            Target::Pure(intrinsic) => {
+                self.notify(|observer, vm| observer.enter(vm, function));
+                match intrinsic.apply(self.argument(0)) {
+                    vector if intrinsic.writes() == 3 => self.set_result(vector),
+                    [scalar, ..] => self.set_result(scalar),
+                }
+                self.notify(|observer, vm| observer.leave(vm, function));
+                Ok(Step::Resume)
+            }
+            _ if self.statements > self.deadline => Err(Trap::Runaway.fault(0, self)),
+            _ if self.stack.is_full() => {
+                Err(Fault::new(format!("stack overflow: calls are {} deep", self.stack.depth)))
+            }
+            _ => {
+                // SAFETY: it has a target, so it exists, and there is room.
+                let entry = unsafe { self.push_frame(function) };
+                self.notify(|observer, vm| observer.enter(vm, function));
+                Ok(Step::Interpret(entry))
+            }
+        }
+    }
+
+    /// # Safety
+    /// The innermost frame must be an interpreted one.
+    #[inline(always)]
+    unsafe fn leave(&mut self) {
+        self.notify(|observer, vm| observer.leave(vm, vm.stack()[vm.stack.depth - 1].function));
+        // SAFETY: the caller's promise.
+        unsafe { self.pop_frame() };
+    }
+
+    #[cold]
+    fn unbound(&self, function: Func, number: u32) -> Fault {
+        let name = readable(self.program.function_name(function));
+        Fault::new(format!("builtin `{name}` (#{number}) is not implemented"))
+    }
+}

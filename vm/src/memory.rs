@@ -1,0 +1,169 @@
+//! Globals and entities, as the host sees them.
+//!
+//! A value is any [`Pod`] of one or three words. An accessor panics when given an entity, offset or
+//! type that does not fit, so pass an entity that came from QuakeC through [`Vm::check_entity`].
+
+use crate::fault::Trap;
+use crate::{Entity, Fault, Vm};
+use bytemuck::Pod;
+use pegasus_progs::{MAX_PARAMETERS, PARAMETERS, RETURN};
+
+/// How many words all entities may take, which also keeps a field's address within one word.
+const MAX_ENTITY_WORDS: usize = 1 << 26;
+
+/// The fields of all entities, end to end. A field's address is its index in `words`.
+pub(crate) struct Entities {
+    pub(crate) words: Vec<u32>,
+    /// Words in each entity.
+    pub(crate) stride: usize,
+    pub(crate) count: usize,
+    /// 1 while the world is protected, else 0.
+    pub(crate) first_writable: usize,
+}
+
+const fn words_in<T>() -> usize {
+    const { assert!(size_of::<T>().is_multiple_of(4) && align_of::<T>() <= 4) };
+    size_of::<T>() / 4
+}
+
+#[inline(always)]
+fn view<T: Pod>(words: &[u32], at: usize) -> &T {
+    bytemuck::from_bytes(bytemuck::cast_slice(&words[at..at + words_in::<T>()]))
+}
+
+#[inline(always)]
+fn view_mut<T: Pod>(words: &mut [u32], at: usize) -> &mut T {
+    bytemuck::from_bytes_mut(bytemuck::cast_slice_mut(&mut words[at..at + words_in::<T>()]))
+}
+
+#[inline(always)]
+fn parameter_slot(index: usize) -> usize {
+    assert!(index < MAX_PARAMETERS);
+    usize::from(PARAMETERS) + 3 * index
+}
+
+impl Vm {
+    /// The host's globals, from word 0. Panics if `T` is longer than `Options::host_globals`.
+    #[inline]
+    pub fn globals<T: Pod>(&self) -> &T {
+        view(&self.globals[..self.options.host_globals], 0)
+    }
+
+    /// The host's globals, to change.
+    #[inline]
+    pub fn globals_mut<T: Pod>(&mut self) -> &mut T {
+        view_mut(&mut self.globals[..self.options.host_globals], 0)
+    }
+
+    /// Any global. Compiled code keeps locals and unnamed temporaries to itself.
+    #[inline]
+    pub fn global<T: Pod>(&self, offset: u16) -> T {
+        *view(&self.globals, offset.into())
+    }
+
+    /// Sets any global, even one that the program treats as a constant.
+    #[inline]
+    pub fn set_global<T: Pod>(&mut self, offset: u16, value: T) {
+        *view_mut(&mut self.globals, offset.into()) = value;
+    }
+
+    /// How many entities there are, the world included.
+    #[inline]
+    pub fn entity_count(&self) -> usize {
+        self.entities.count
+    }
+
+    /// Passes an entity that exists. The other accessors panic on one that does not.
+    #[inline]
+    pub fn check_entity(&self, entity: Entity) -> Result<Entity, Fault> {
+        if (entity.0 as usize) < self.entities.count {
+            Ok(entity)
+        } else {
+            Err(Trap::Entity.fault(entity.0, self))
+        }
+    }
+
+    /// Adds an entity whose fields are all zero. Freeing and reusing entities is up to the host.
+    pub fn add_entity(&mut self) -> Result<Entity, Fault> {
+        let Entities { words, stride, count, .. } = &mut self.entities;
+        if *count >= self.options.max_entities.min(MAX_ENTITY_WORDS / (*stride).max(1)) {
+            return Err(Fault::new(format!("too many entities: the limit is {count}")));
+        }
+        words.resize(words.len() + *stride, 0);
+        *count += 1;
+        Ok(Entity(*count as u32 - 1))
+    }
+
+    /// Says whether it is a fault for QuakeC to assign to a field of the world.
+    pub fn protect_world(&mut self, protected: bool) {
+        self.entities.first_writable = protected.into();
+    }
+
+    /// All the fields of an entity.
+    #[inline]
+    pub fn entity_words(&self, entity: Entity) -> &[u32] {
+        let start = entity.0 as usize * self.entities.stride;
+        &self.entities.words[start..][..self.entities.stride]
+    }
+
+    /// All the fields of an entity, to change.
+    #[inline]
+    pub fn entity_words_mut(&mut self, entity: Entity) -> &mut [u32] {
+        let start = entity.0 as usize * self.entities.stride;
+        &mut self.entities.words[start..][..self.entities.stride]
+    }
+
+    /// The first fields of an entity. Panics if `T` is longer than an entity.
+    #[inline]
+    pub fn entity<T: Pod>(&self, entity: Entity) -> &T {
+        view(self.entity_words(entity), 0)
+    }
+
+    /// The first fields of an entity, to change.
+    #[inline]
+    pub fn entity_mut<T: Pod>(&mut self, entity: Entity) -> &mut T {
+        view_mut(self.entity_words_mut(entity), 0)
+    }
+
+    /// One field of an entity. Panics if it lies outside the entity.
+    #[inline]
+    pub fn field<T: Pod>(&self, entity: Entity, offset: u16) -> T {
+        *view(self.entity_words(entity), offset.into())
+    }
+
+    /// Sets one field of an entity.
+    #[inline]
+    pub fn set_field<T: Pod>(&mut self, entity: Entity, offset: u16, value: T) {
+        *view_mut(self.entity_words_mut(entity), offset.into()) = value;
+    }
+
+    /// How many arguments the running builtin was called with.
+    #[inline]
+    pub fn argument_count(&self) -> usize {
+        self.argument_count
+    }
+
+    /// One of the eight parameter slots. Past the argument count it holds what an earlier call left.
+    #[inline]
+    pub fn argument<T: Pod>(&self, index: usize) -> T {
+        *view(&self.globals[parameter_slot(index)..][..3], 0)
+    }
+
+    /// Sets a parameter slot, before a [`call`](crate::call).
+    #[inline]
+    pub fn set_argument<T: Pod>(&mut self, index: usize, value: T) {
+        *view_mut(&mut self.globals[parameter_slot(index)..][..3], 0) = value;
+    }
+
+    /// What the last function or builtin returned.
+    #[inline]
+    pub fn result<T: Pod>(&self) -> T {
+        *view(&self.globals[RETURN.into()..][..3], 0)
+    }
+
+    /// Sets what the running builtin returns.
+    #[inline]
+    pub fn set_result<T: Pod>(&mut self, value: T) {
+        *view_mut(&mut self.globals[RETURN.into()..][..3], 0) = value;
+    }
+}

@@ -1,0 +1,172 @@
+//! Entering and leaving functions. QuakeC's locals are globals, which a call saves and restores.
+#![allow(unsafe_code)]
+
+use crate::{Func, Intrinsic, Vm};
+use pegasus_progs::{Function, MAX_PARAMETERS, PARAMETERS};
+
+/// How deep calls may go. QuakeSpasm stops at 64.
+const MAX_DEPTH: usize = 1024;
+/// A program with huge frames gets less depth, so that its saved locals stay within this.
+const MAX_SAVED_WORDS: usize = 1 << 24;
+
+/// A function that is running.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[repr(C)]
+pub struct Frame {
+    /// The function.
+    pub function: Func,
+    /// The statement that it is at.
+    pub statement: u32,
+}
+
+/// What a call of a function does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Target {
+    Interpreted,
+    Host(u32),
+    Pure(Intrinsic),
+    /// A builtin, with its number, that the host does not have.
+    Unbound(u32),
+    Null,
+}
+
+/// A function, laid out for calling. Its frame and parameters lie within the globals.
+pub(crate) struct Routine {
+    pub(crate) target: Target,
+    pub(crate) entry: u32,
+    frame_start: u32,
+    frame_words: u32,
+    copied_words: u8,
+    /// The word of a parameter slot from which each of the frame's first words is copied.
+    sources: [u8; 3 * MAX_PARAMETERS],
+}
+
+impl Routine {
+    pub(crate) fn foreign(target: Target) -> Self {
+        Self { target, entry: 0, frame_start: 0, frame_words: 0, copied_words: 0, sources: [0; _] }
+    }
+
+    /// `function` must be verified.
+    pub(crate) fn interpreted(function: &Function) -> Self {
+        let mut routine = Self {
+            entry: function.first_statement as u32,
+            frame_start: function.frame_start,
+            frame_words: function.frame_words,
+            ..Self::foreign(Target::Interpreted)
+        };
+        for (slot, &words) in (PARAMETERS as u8..).step_by(3).zip(function.copied_parameters()) {
+            for source in slot..slot + words {
+                routine.sources[usize::from(routine.copied_words)] = source;
+                routine.copied_words += 1;
+            }
+        }
+        routine
+    }
+}
+
+pub(crate) struct Stack {
+    /// As long as calls may be deep.
+    pub(crate) frames: Vec<Frame>,
+    pub(crate) depth: usize,
+    /// Its capacity holds the largest frame at every depth, so a call need not check for room.
+    saved: Vec<u32>,
+}
+
+impl Stack {
+    pub(crate) fn new(routines: &[Routine]) -> Self {
+        let largest = routines.iter().map(|routine| routine.frame_words as usize).max();
+        let largest = largest.unwrap_or(0).max(1);
+        let depth = MAX_DEPTH.min(MAX_SAVED_WORDS / largest);
+        let saved = Vec::with_capacity(depth * largest);
+        Self { frames: vec![Frame::default(); depth], depth: 0, saved }
+    }
+
+    #[inline]
+    pub(crate) fn frames(&self) -> &[Frame] {
+        &self.frames[..self.depth]
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_full(&self) -> bool {
+        self.depth >= self.frames.len()
+    }
+
+    /// The innermost frame.
+    ///
+    /// # Safety
+    /// There must be one.
+    #[inline(always)]
+    pub(crate) unsafe fn top(&mut self) -> &mut Frame {
+        // SAFETY: the depth is at least 1, and never above the length.
+        unsafe { self.frames.get_unchecked_mut(self.depth - 1) }
+    }
+}
+
+/// Most frames are a few words, for which a call of `memcpy` costs more than the copy.
+///
+/// # Safety
+/// As for [`std::ptr::copy_nonoverlapping`].
+#[inline(always)]
+unsafe fn copy_words(from: *const u32, to: *mut u32, count: usize) {
+    // SAFETY: every access is to the first `count` words.
+    unsafe {
+        if count >= 4 {
+            let four = |at| from.add(at).copy_to_nonoverlapping(to.add(at), 4);
+            let mut at = count - 4;
+            while at > 0 {
+                four(at);
+                at = at.saturating_sub(4);
+            }
+            four(0);
+        } else if count > 0 {
+            *to = *from;
+            *to.add(count / 2) = *from.add(count / 2);
+            *to.add(count - 1) = *from.add(count - 1);
+        }
+    }
+}
+
+impl Vm {
+    /// Pushes a frame, saves its locals and copies its parameters. Returns its first statement.
+    ///
+    /// # Safety
+    /// The function must exist, and the stack must not be full.
+    #[inline(always)]
+    pub(crate) unsafe fn push_frame(&mut self, function: Func) -> usize {
+        // SAFETY: see the promises of `Routine` and `Stack::saved`.
+        unsafe {
+            let routine = self.routines.get_unchecked(function.0 as usize);
+            let (globals, saved) = (self.globals.as_mut_ptr(), &mut self.stack.saved);
+            let (frame, words) = (globals.add(routine.frame_start as usize), routine.frame_words);
+            let used = saved.len();
+            copy_words(frame, saved.as_mut_ptr().add(used), words as usize);
+            saved.set_len(used + words as usize);
+            for word in 0..usize::from(routine.copied_words) {
+                // Volatile, or the compiler unrolls a loop that seldom turns twice.
+                let source = globals.add(usize::from(*routine.sources.get_unchecked(word)));
+                *frame.add(word) = source.read_volatile();
+            }
+            self.stack.depth += 1;
+            *self.stack.top() = Frame { function, statement: routine.entry };
+            routine.entry as usize
+        }
+    }
+
+    /// Restores the innermost frame's locals, and pops it.
+    ///
+    /// # Safety
+    /// That frame must be from [`Self::push_frame`].
+    #[inline(always)]
+    pub(crate) unsafe fn pop_frame(&mut self) {
+        // SAFETY: this undoes what `push_frame` did.
+        unsafe {
+            let routine = self.routines.get_unchecked(self.stack.top().function.0 as usize);
+            let frame = self.globals.as_mut_ptr().add(routine.frame_start as usize);
+            let (saved, words) = (&mut self.stack.saved, routine.frame_words as usize);
+            let used = saved.len() - words;
+            copy_words(saved.as_ptr().add(used), frame, words);
+            saved.set_len(used);
+            self.stack.depth -= 1;
+        }
+    }
+}

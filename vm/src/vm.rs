@@ -1,0 +1,131 @@
+//! The state of one running program.
+
+use crate::interpreter::Code;
+use crate::memory::Entities;
+use crate::stack::{Routine, Stack, Target};
+use crate::strings::Strings;
+use crate::{Binding, Fault, Frame, Observer, Options, Program, StateLayout};
+use pegasus_progs::RESERVED_GLOBALS;
+use std::rc::Rc;
+use std::sync::Arc;
+
+/// `RETURN` copies three words, even from the last global.
+const GLOBALS_PADDING: usize = 2;
+
+/// A program's globals, entities, strings and stack. [`call`](crate::call) runs it.
+pub struct Vm {
+    pub(crate) program: Arc<Program>,
+    /// Its `state` is resolved, and lies within the globals and an entity.
+    pub(crate) options: Options,
+    /// Never resized, so that the engines can keep a pointer to it.
+    pub(crate) globals: Vec<u32>,
+    pub(crate) entities: Entities,
+    pub(crate) strings: Strings,
+    /// One for each function of the program.
+    pub(crate) routines: Vec<Routine>,
+    pub(crate) stack: Stack,
+    pub(crate) code: Code,
+    pub(crate) argument_count: usize,
+    /// How many calls from the host are running.
+    pub(crate) nesting: usize,
+    pub(crate) statements: u64,
+    /// The highest statement count that the running outermost call may reach.
+    pub(crate) deadline: u64,
+    /// A call keeps a clone, to tell after each builtin that its host still has this machine.
+    pub(crate) identity: Rc<()>,
+    pub(crate) observer: Option<Box<dyn Observer>>,
+    pub(crate) stepping: bool,
+    /// How much more often each statement has run than the one before it. A straight run of any
+    /// length changes two entries.
+    pub(crate) count_changes: Vec<i64>,
+}
+
+impl Vm {
+    /// Loads a program. `bind` is asked about each builtin, with its number (0 for one that is known
+    /// only by name) and its name. One that it leaves unbound faults when called.
+    pub fn new(
+        program: Arc<Program>,
+        mut options: Options,
+        mut bind: impl FnMut(u32, &[u8]) -> Option<Binding>,
+    ) -> Result<Self, Fault> {
+        let progs = program.progs();
+        let (words, stride) = (progs.globals.len(), progs.entity_words as usize);
+        if options.host_globals > words {
+            let wanted = options.host_globals;
+            return Err(Fault::new(format!(
+                "it has {words} words of globals; {wanted} are needed"
+            )));
+        }
+        options.state = options.state.or_else(|| StateLayout::named_in(&program));
+        if options.state.is_some_and(|state| !state.fits(words, stride)) {
+            return Err(Fault::new("it lacks the globals and fields that state functions use"));
+        }
+        let mut globals = progs.globals.clone();
+        globals.resize(words.max(RESERVED_GLOBALS.into()) + GLOBALS_PADDING, 0);
+        let routines =
+            progs.functions.iter().enumerate().map(|(index, function)| match function.builtin() {
+                _ if index == 0 => Routine::foreign(Target::Null),
+                None => Routine::interpreted(function),
+                Some(number) => Routine::foreign(match bind(number, progs.string(function.name)) {
+                    Some(Binding::Host(id)) => Target::Host(id),
+                    Some(Binding::Pure(intrinsic)) => Target::Pure(intrinsic),
+                    None => Target::Unbound(number),
+                }),
+            });
+        let routines: Vec<_> = routines.collect();
+        Ok(Self {
+            options,
+            globals,
+            entities: Entities { words: vec![0; stride], stride, count: 1, first_writable: 0 },
+            strings: Strings::new(&progs.strings),
+            stack: Stack::new(&routines),
+            routines,
+            code: Code::new(&progs.statements),
+            argument_count: 0,
+            nesting: 0,
+            statements: 0,
+            deadline: 0,
+            identity: Rc::new(()),
+            observer: None,
+            stepping: false,
+            count_changes: Vec::new(),
+            program,
+        })
+    }
+
+    /// The program that it runs.
+    #[inline]
+    pub fn program(&self) -> &Arc<Program> {
+        &self.program
+    }
+
+    /// How many of the program's statements have run.
+    #[inline]
+    pub fn statements(&self) -> u64 {
+        self.statements
+    }
+
+    /// The QuakeC functions that are running, outermost first. In a builtin, the last is its caller.
+    #[inline]
+    pub fn stack(&self) -> &[Frame] {
+        self.stack.frames()
+    }
+}
+
+impl StateLayout {
+    fn named_in(program: &Program) -> Option<Self> {
+        Some(Self {
+            self_global: program.global(b"self")?.offset,
+            time_global: program.global(b"time")?.offset,
+            frame_field: program.field(b"frame")?.offset,
+            think_field: program.field(b"think")?.offset,
+            nextthink_field: program.field(b"nextthink")?.offset,
+        })
+    }
+
+    fn fits(self, globals: usize, fields: usize) -> bool {
+        usize::from(self.self_global.max(self.time_global)) < globals
+            && usize::from(self.frame_field.max(self.think_field).max(self.nextthink_field))
+                < fields
+    }
+}
