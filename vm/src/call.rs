@@ -6,7 +6,6 @@ use crate::interpreter::Exit;
 use crate::stack::Target;
 use crate::{Fault, Func, Vm};
 use pegasus_text::readable;
-use std::rc::Rc;
 
 /// How often builtins may call back into QuakeC, one within another. Each level takes native stack.
 const MAX_NESTING: usize = 64;
@@ -37,7 +36,7 @@ pub fn call(host: &mut dyn Host, function: Func) -> Result<(), Fault> {
     }
     vm.nesting += 1;
     let depth = vm.stack.depth;
-    let mut session = Session { identity: vm.identity.clone(), host };
+    let mut session = Session { identity: vm.identity(), host };
     let result = session.run(function, depth);
     if let Ok(vm) = session.vm(depth) {
         (vm.nesting, vm.argument_count) = (nesting, argument_count);
@@ -48,7 +47,7 @@ pub fn call(host: &mut dyn Host, function: Func) -> Result<(), Fault> {
 /// A host, and the machine that it had when the call began.
 pub(crate) struct Session<'a> {
     host: &'a mut dyn Host,
-    identity: Rc<()>,
+    identity: (*const u32, usize),
 }
 
 /// What a call does next.
@@ -65,7 +64,7 @@ impl Session<'_> {
     #[inline(always)]
     pub(crate) fn vm(&mut self, depth: usize) -> Result<&mut Vm, Fault> {
         let vm = self.host.vm();
-        if Rc::ptr_eq(&vm.identity, &self.identity) && vm.stack.depth == depth {
+        if vm.identity() == self.identity && vm.stack.depth == depth {
             Ok(vm)
         } else {
             Err(Fault::new("a builtin replaced the virtual machine while it ran"))
@@ -123,6 +122,12 @@ impl Session<'_> {
 }
 
 impl Vm {
+    /// Tells this machine from all others, and its innermost call from those around it.
+    #[inline(always)]
+    fn identity(&self) -> (*const u32, usize) {
+        (self.globals.as_ptr(), self.nesting)
+    }
+
     #[inline(always)]
     pub(crate) fn target(&self, function: Func) -> Target {
         self.routines.get(function.0 as usize).map_or(Target::Null, |routine| routine.target)

@@ -6,7 +6,7 @@ use std::any::Any;
 
 /// Watches a program run. [`Vm::statements`] and [`Vm::stack`] are exact in every method.
 #[allow(unused_variables)]
-pub trait Observer: Any {
+pub trait Observer: Any + Send {
     /// A function or a builtin is about to run. A function's frame is already on the stack.
     fn enter(&mut self, vm: &Vm, function: Func) {}
 

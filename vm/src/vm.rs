@@ -6,7 +6,6 @@ use crate::stack::{Routine, Stack, Target};
 use crate::strings::Strings;
 use crate::{Binding, Fault, Frame, Observer, Options, Program, StateLayout};
 use pegasus_progs::RESERVED_GLOBALS;
-use std::rc::Rc;
 use std::sync::Arc;
 
 /// `RETURN` copies three words, even from the last global.
@@ -17,7 +16,7 @@ pub struct Vm {
     pub(crate) program: Arc<Program>,
     /// Its `state` is resolved, and lies within the globals and an entity.
     pub(crate) options: Options,
-    /// Never resized, so that the engines can keep a pointer to it.
+    /// Never resized, so the engines keep a pointer to it, and its address identifies the machine.
     pub(crate) globals: Vec<u32>,
     pub(crate) entities: Entities,
     pub(crate) strings: Strings,
@@ -31,8 +30,6 @@ pub struct Vm {
     pub(crate) statements: u64,
     /// The highest statement count that the running outermost call may reach.
     pub(crate) deadline: u64,
-    /// A call keeps a clone, to tell after each builtin that its host still has this machine.
-    pub(crate) identity: Rc<()>,
     pub(crate) observer: Option<Box<dyn Observer>>,
     pub(crate) stepping: bool,
     /// How much more often each statement has run than the one before it. A straight run of any
@@ -85,7 +82,6 @@ impl Vm {
             nesting: 0,
             statements: 0,
             deadline: 0,
-            identity: Rc::new(()),
             observer: None,
             stepping: false,
             count_changes: Vec::new(),
@@ -109,6 +105,16 @@ impl Vm {
     #[inline]
     pub fn stack(&self) -> &[Frame] {
         self.stack.frames()
+    }
+}
+
+impl Drop for Vm {
+    /// If a builtin drops the machine that called it, the call is still on the native stack. It must
+    /// not mistake a new machine at the same address for its own.
+    fn drop(&mut self) {
+        if self.nesting > 0 {
+            std::mem::forget(std::mem::take(&mut self.globals));
+        }
     }
 }
 

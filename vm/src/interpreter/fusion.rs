@@ -47,7 +47,7 @@ unsafe fn handler<R: Row>(pc: *const Slot, globals: *mut u32, vm: &mut Vm, limit
         Ok(()) | Err(Leave::Jumped) => unsafe {
             (cpu.slot().handler)(cpu.pc, globals, cpu.vm, cpu.limit);
         },
-        Err(Leave::Stop(stop)) => cpu.vm.code.stopped = (stop, cpu.pc, cpu.limit),
+        Err(Leave::Stop(stop)) => cpu.vm.code.stopped = (stop, cpu.pc as isize, cpu.limit),
     }
 }
 

@@ -61,13 +61,13 @@ pub(crate) struct Code {
     slice_end: u64,
     /// Why the last chain ended, where, and with what limit. A handler that returned these would
     /// not end in a plain jump.
-    stopped: (Stop, *const Slot, isize),
+    stopped: (Stop, isize, isize),
 }
 
 impl Code {
     pub(crate) fn new(statements: &[Statement]) -> Self {
         let slots = statements.iter().map(|&statement| Slot { handler: undecoded, statement });
-        let stopped = (Stop::Undecoded, std::ptr::null(), 0);
+        let stopped = (Stop::Undecoded, 0, 0);
         Self { slots: slots.collect(), outermost: 0, slice_end: 0, stopped }
     }
 
@@ -88,7 +88,7 @@ impl Code {
 }
 
 fn undecoded(pc: *const Slot, _: *mut u32, vm: &mut Vm, limit: isize) {
-    vm.code.stopped = (Stop::Undecoded, pc, limit);
+    vm.code.stopped = (Stop::Undecoded, pc as isize, limit);
 }
 
 impl Vm {
@@ -113,14 +113,14 @@ impl Vm {
                 let pc = slots.add(statement);
                 let limit = pc as isize + allowed * SLOT_BYTES;
                 handler(pc, self.globals.as_mut_ptr(), self, limit);
-                let stopped_at = self.code.stopped.1.offset_from_unsigned(slots);
+                let stopped_at =
+                    (self.code.stopped.1 - slots as isize) as usize / size_of::<Slot>();
                 self.stack.top().statement = stopped_at as u32;
                 stopped_at
             };
             let (stop, pc, limit) = self.code.stopped;
             let ran_last = !matches!(stop, Stop::Undecoded);
-            let ran =
-                (allowed - (limit - pc as isize) / SLOT_BYTES) as usize + usize::from(ran_last);
+            let ran = (allowed - (limit - pc) / SLOT_BYTES) as usize + usize::from(ran_last);
             self.statements += ran as u64;
             if observed {
                 self.count_changes[statement] += 1;
