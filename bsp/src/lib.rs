@@ -1,5 +1,7 @@
 //! Quake maps and collision.
 
+mod compile;
+mod convex;
 mod error;
 mod hull;
 pub mod limits;
@@ -8,6 +10,7 @@ mod map;
 mod trace;
 mod visibility;
 
+pub use compile::{Brush, Sketch};
 pub use error::Error;
 pub use hull::{Contents, HullSize, trace_box};
 pub use load::{EntityText, parse_entities};

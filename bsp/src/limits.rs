@@ -14,6 +14,15 @@ pub const KEYS: usize = 1 << 22;
 pub const NODES: usize = 1 << 22;
 /// Levels in one hull's tree.
 pub const TREE_DEPTH: usize = 1024;
+/// Brushes in a `.map` file or a BRUSHLIST.
+pub const BRUSHES: usize = 1 << 17;
+/// Faces on one brush.
+pub const BRUSH_FACES: usize = 256;
+/// How far from the origin a brush may reach, along each axis.
+pub const COORDINATE: usize = 1 << 20;
+/// The work of compiling one map, or of preparing it for exact sweeps. A step is about the cost
+/// of testing a corner against a plane.
+pub const GEOMETRY_STEPS: usize = 1 << 30;
 
 pub(crate) fn check(count: usize, limit: usize, what: &'static str) -> Result<(), Error> {
     if count > limit { Err(Error::Limit { what, limit }) } else { Ok(()) }

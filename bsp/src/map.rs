@@ -2,9 +2,10 @@
 
 use glam::Vec3;
 
+use crate::convex::Volume;
 use crate::hull::{Child, Hull, Trees};
 use crate::visibility::Visibility;
-use crate::{Bounds, Contents, HullSize, Sweep, Trace};
+use crate::{Bounds, Contents, Error, HullSize, Sweep, Trace};
 
 /// What a server needs of a map: entities, collision and visibility. It never changes, so any
 /// number of threads can share one.
@@ -16,6 +17,9 @@ pub struct Map {
     pub(crate) models: Vec<Shape>,
     pub(crate) visibility: Visibility,
     pub(crate) has_clip_hulls: bool,
+    /// Each model's brushes, or why there are none. Only exact sweeps need them, so a fault here
+    /// does not keep the map from loading.
+    pub(crate) brushes: Result<Vec<Vec<Volume>>, Error>,
 }
 
 /// A brush model's share of the map.
@@ -75,7 +79,7 @@ impl<'a> Model<'a> {
 
     /// What one hull holds at `point`: solid if a box of that size cannot have its origin there.
     pub fn hull_contents(self, size: HullSize, point: Vec3) -> Contents {
-        self.hull(size).contents(point)
+        self.hull(size).leaf(point).contents()
     }
 
     /// Clips a move against this model, placed at `origin`, to the bit as the engine does. The

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::Contents;
+use crate::{Contents, Error, limits};
 
 /// The nodes of every hull of every model. Whoever fills it vouches that each index is in range,
 /// and that no tree is deeper than [`TREE_DEPTH`](crate::limits::TREE_DEPTH).
@@ -16,7 +16,24 @@ impl Trees {
     pub(crate) fn hull(&self, root: Child) -> Hull<'_> {
         Hull { nodes: &self.nodes, normals: &self.normals, root }
     }
+
+    /// Adds a node with a plane of its own.
+    pub(crate) fn add(
+        &mut self,
+        normal: Vec3,
+        axis: Option<usize>,
+        distance: f32,
+        children: [Child; 2],
+    ) -> Result<Child, Error> {
+        limits::check(self.nodes.len() + 1, limits::NODES, "nodes")?;
+        let axis = axis.map_or(SLANTED, |axis| axis as u32);
+        self.nodes.push(Node::new(self.normals.len() as u32, axis, distance, children));
+        self.normals.push(normal);
+        Ok(Child::node(self.nodes.len() - 1))
+    }
 }
+
+const SLANTED: u32 = 3;
 
 /// A plane and what lies on its two sides. Most planes face along an axis, and for those these
 /// sixteen bytes are all that a trace reads.
@@ -32,7 +49,13 @@ pub(crate) struct Node {
 impl Node {
     /// An `axis` above 2 means a slanted plane.
     pub(crate) fn new(normal: u32, axis: u32, distance: f32, children: [Child; 2]) -> Self {
-        Self { distance, normal_and_axis: normal << 2 | axis.min(3), children }
+        Self { distance, normal_and_axis: normal << 2 | axis.min(SLANTED), children }
+    }
+
+    #[inline]
+    pub(crate) fn axis(&self) -> Option<usize> {
+        let axis = self.normal_and_axis & 3;
+        (axis != SLANTED).then_some(axis as usize)
     }
 }
 
@@ -86,21 +109,21 @@ impl<'a> Hull<'a> {
     /// How far each point lies in front of a node's plane, rounded as the engine rounds it.
     #[inline]
     pub(super) fn heights<const N: usize>(&self, node: &Node, points: [&Vec3; N]) -> [f32; N] {
-        match node.normal_and_axis as usize & 3 {
-            3 => {
+        match node.axis() {
+            None => {
                 let (normal, distance) = (self.normal(node).as_dvec3(), f64::from(node.distance));
                 points.map(|point| (normal.dot(point.as_dvec3()) - distance) as f32)
             }
-            axis => points.map(|point| point.as_ref()[axis] - node.distance),
+            Some(axis) => points.map(|point| point.as_ref()[axis] - node.distance),
         }
     }
 
-    pub(crate) fn contents(&self, point: Vec3) -> Contents {
+    pub(crate) fn leaf(&self, point: Vec3) -> Child {
         let mut child = self.root;
         while let Some(node) = self.node(child) {
             let [height] = self.heights(node, [&point]);
             child = node.children[usize::from(height < 0.0)];
         }
-        child.contents()
+        child
     }
 }

@@ -111,7 +111,8 @@ impl Hull<'_> {
         loop {
             let stop = hit.from.towards(hit.to, share);
             share = (f64::from(share) - 0.1) as f32;
-            if share < 0.0 || share.is_nan() || self.contents(stop.point) != Contents::SOLID {
+            if share < 0.0 || share.is_nan() || self.leaf(stop.point).contents() != Contents::SOLID
+            {
                 return stop;
             }
         }

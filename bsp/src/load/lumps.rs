@@ -53,6 +53,13 @@ impl Record<'_> {
     pub(super) fn vec3(self, at: usize) -> Vec3 {
         Vec3::new(self.f32(at), self.f32(at + 4), self.f32(at + 8))
     }
+
+    /// The normal and distance at the start, if they make a plane.
+    pub(super) fn plane(self) -> Option<(Vec3, f32)> {
+        let (normal, distance) = (self.vec3(0), self.f32(12));
+        ((normal.length_squared() - 1.0).abs() < 0.1 && distance.is_finite())
+            .then_some((normal, distance))
+    }
 }
 
 /// A lump that holds a whole number of records.
@@ -123,6 +130,26 @@ impl<'a> File<'a> {
             let size = self.bytes.len();
             Error::Damaged(format!("its {lump:?} lump ends at byte {end}, but the file at {size}"))
         })
+    }
+
+    /// A lump of the BSPX extension, whose directory follows the last ordinary lump.
+    pub(super) fn extra_lump(&self, name: &[u8]) -> Result<Option<&'a [u8]>, Error> {
+        let end = (0..LUMP_COUNT).map(|index| self.extent(index).1).fold(HEADER_BYTES, usize::max);
+        let after = end.checked_next_multiple_of(4).and_then(|start| self.bytes.get(start..));
+        let Some((header @ [b'B', b'S', b'P', b'X', ..], entries)) =
+            after.and_then(|after| after.split_at_checked(8))
+        else {
+            return Ok(None);
+        };
+        let mut entries = entries.chunks_exact(32).take(Record(header).u32(4) as usize);
+        let is_named = |entry: &&[u8]| entry[..24].split(|&byte| byte == 0).next() == Some(name);
+        let Some(entry) = entries.find(is_named).map(Record) else { return Ok(None) };
+        let lump = self
+            .bytes
+            .get(entry.u32(24) as usize..)
+            .and_then(|rest| rest.get(..entry.u32(28) as usize));
+        lump.map(Some)
+            .ok_or_else(|| Error::Damaged(format!("its {} ends past the file", readable(name))))
     }
 
     pub(super) fn table(&self, lump: Lump) -> Result<Table<'a>, Error> {

@@ -1,10 +1,12 @@
 //! Reading compiled maps and entity text. Everything is checked here, once.
 
+mod brush_list;
 mod entities;
 mod lumps;
 mod trees;
 
 pub use entities::{EntityText, parse_entities};
+pub(crate) use entities::{parse_blocks, unexpected};
 use lumps::{File, Lump, Record};
 use trees::TreeReader;
 
@@ -25,6 +27,7 @@ impl Map {
         let entities = file.lump(Lump::Entities)?.split(|&byte| byte == 0).next();
         Ok(Self {
             entities: entities.unwrap_or_default().to_vec(),
+            brushes: brush_list::read(&file, models.len()),
             models,
             visibility: Visibility {
                 packed: file.lump(Lump::Visibility)?.to_vec(),

@@ -68,10 +68,9 @@ impl<'a> TreeReader<'a> {
         let table = if clip { self.clipnodes } else { self.nodes };
         let record = table.get(number)?;
         let plane = self.planes.get(record.u32(0))?;
-        let (normal, distance) = (plane.vec3(0), plane.f32(12));
-        if !((normal.length_squared() - 1.0).abs() < 0.1 && distance.is_finite()) {
+        let Some((_, distance)) = plane.plane() else {
             return Err(Error::Damaged(format!("plane {} is not a plane", record.u32(0))));
-        }
+        };
         self.trees.nodes.push(Node::new(record.u32(0), plane.u32(16), distance, [Child::SOLID; 2]));
         for side in 0..2 {
             let child = match self.format {

@@ -1,0 +1,42 @@
+//! Finds the void around a sealed level, which becomes solid.
+
+use glam::Vec3;
+
+use crate::convex::{Budget, Polytope, Vector, for_each_portal, narrow};
+use crate::hull::{Child, Hull};
+use crate::{Contents, Error};
+
+/// For each leaf, whether it is joined to the space beyond `bounds`. `None` if the level is not
+/// known to be sealed: one of the `occupants` is outside, or none is inside.
+pub(super) fn find_outside(
+    hull: Hull,
+    leaf_count: u32,
+    [mins, maxs]: [Vector; 2],
+    occupants: &[Vec3],
+    budget: &mut Budget,
+) -> Result<Option<Vec<bool>>, Error> {
+    let is_open = |leaf: &Child| !matches!(leaf.contents(), Contents::SOLID | Contents::SKY);
+    let occupied: Vec<_> = occupants.iter().map(|&at| hull.leaf(at)).filter(is_open).collect();
+    if occupied.is_empty() {
+        return Ok(None);
+    }
+
+    let mut neighbours = vec![Vec::new(); leaf_count as usize];
+    let space = Polytope::cuboid([mins.add_scalar(-128.0), maxs.add_scalar(128.0)]);
+    for_each_portal(hull, space, budget, &mut |portal| {
+        if portal.leaves.iter().all(is_open) {
+            let [front, back] = portal.leaves.map(Child::leaf_number);
+            neighbours[front as usize].push(back);
+            neighbours[back as usize].push(front);
+        }
+    })?;
+
+    let mut outside = vec![false; neighbours.len()];
+    let mut reached = vec![hull.leaf(narrow(maxs.add_scalar(100.0))).leaf_number()];
+    while let Some(leaf) = reached.pop() {
+        outside[leaf as usize] = true;
+        reached.append(&mut neighbours[leaf as usize]);
+    }
+    let leaks = occupied.iter().any(|leaf| outside[leaf.leaf_number() as usize]);
+    Ok((!leaks).then_some(outside))
+}

@@ -1,0 +1,80 @@
+//! Convex geometry in double precision, for the `.map` compiler and the exact sweep.
+
+mod brush;
+mod dissect;
+mod polygon;
+mod polytope;
+
+use glam::Vec3;
+
+pub(crate) use brush::{Material, Volume};
+pub(crate) use dissect::for_each_portal;
+pub(crate) use polytope::Polytope;
+
+use crate::{Error, limits};
+
+pub(crate) type Vector = nalgebra::Vector3<f64>;
+
+/// Points this near a plane are on it. It only has to cover rounding: a coarser value would let a
+/// thin piece lose a side, and become a wall where there is none.
+const ON_PLANE: f64 = 1e-6;
+
+pub(crate) fn widen(vector: Vec3) -> Vector {
+    vector.as_dvec3().to_array().into()
+}
+
+pub(crate) fn narrow(vector: Vector) -> Vec3 {
+    Vec3::new(vector.x as f32, vector.y as f32, vector.z as f32)
+}
+
+/// The points `p` with `normal · p = distance`. As the side of a solid, it faces out.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Plane {
+    pub normal: Vector,
+    pub distance: f64,
+}
+
+impl Plane {
+    /// The six sides of a box: low x, high x, and so on.
+    pub(crate) fn around([mins, maxs]: [Vector; 2]) -> [Self; 6] {
+        std::array::from_fn(|side| {
+            let (axis, normal) = (side / 2, Vector::ith(side / 2, 1.0));
+            match side % 2 {
+                0 => Self { normal, distance: mins[axis] }.flipped(),
+                _ => Self { normal, distance: maxs[axis] },
+            }
+        })
+    }
+
+    #[inline]
+    pub(crate) fn height(&self, point: &Vector) -> f64 {
+        self.normal.dot(point) - self.distance
+    }
+
+    /// Subtracts from zero, as negation would give traces normals with a negative zero.
+    pub(crate) fn flipped(self) -> Self {
+        Self { normal: Vector::zeros() - self.normal, distance: 0.0 - self.distance }
+    }
+
+    /// The axis along which the plane faces, unless it is slanted.
+    pub(crate) fn axis(&self) -> Option<usize> {
+        (self.normal.iter().filter(|&&part| part != 0.0).count() == 1).then(|| self.normal.iamax())
+    }
+}
+
+/// What is left of [`limits::GEOMETRY_STEPS`]. A few hundred crossing planes can cut space into
+/// millions of pieces, so the size of a map does not bound the work.
+pub(crate) struct Budget {
+    spent: usize,
+}
+
+impl Budget {
+    pub(crate) fn new() -> Self {
+        Self { spent: 0 }
+    }
+
+    pub(crate) fn spend(&mut self, steps: usize) -> Result<(), Error> {
+        self.spent += steps;
+        limits::check(self.spent, limits::GEOMETRY_STEPS, "steps of geometry to work through")
+    }
+}
