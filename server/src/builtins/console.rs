@@ -1,0 +1,84 @@
+//! The server's console: printing, errors, cvars and commands.
+
+use super::messages::require_client;
+use crate::{Builtin, Result, Server, fault, json_text, whole_fields};
+use pegasus_text::readable;
+use pegasus_vm::Entity;
+use serde_json::json;
+
+pub(super) const BUILTINS: &[Builtin] = &[
+    Builtin::new(6, "break", |_| fault!("the mod called break(), which crashes Quake")),
+    Builtin::new(10, "error", error),
+    Builtin::new(11, "objerror", objerror),
+    Builtin::new(25, "dprint", dprint),
+    Builtin::new(28, "coredump", |server| dump(server, server.entities().collect())),
+    Builtin::new(31, "eprint", |server| dump(server, vec![server.entity_argument(0)?])),
+    Builtin::new(45, "cvar", |server| server.answer(server.cvar(server.string_argument(0)?))),
+    Builtin::new(46, "localcmd", |server| command(server, "localcmd")),
+    Builtin::new(70, "changelevel", |server| command(server, "changelevel")),
+    Builtin::new(72, "cvar_set", cvar_set),
+    Builtin::new(78, "setspawnparms", setspawnparms),
+    Builtin::new(99, "checkextension", checkextension),
+];
+
+fn dprint(server: &mut Server) -> Result {
+    let text = server.message_arguments(0)?;
+    server.print(&text);
+    Ok(())
+}
+
+fn dump(server: &mut Server, entities: Vec<Entity>) -> Result {
+    let fields = whole_fields(server.vm.program().progs());
+    for entity in entities {
+        server.print(server.dump(entity, &fields).as_bytes());
+    }
+    Ok(())
+}
+
+fn complaint(server: &Server) -> Result<String> {
+    let text = readable(&server.message_arguments(0)?);
+    Ok(format!("{}; self is {}", text.trim_end(), server.describe(server.this()?)))
+}
+
+fn error(server: &mut Server) -> Result {
+    fault!("the mod called error(): {}", complaint(server)?)
+}
+
+/// Unlike `error`, this only removes `self`.
+fn objerror(server: &mut Server) -> Result {
+    let (entity, complaint) = (server.this()?, complaint(server)?);
+    if entity == Entity::WORLD {
+        fault!("the mod called objerror(): {complaint}");
+    }
+    server.note("entities removed by objerror", complaint);
+    server.remove(entity)
+}
+
+fn cvar_set(server: &mut Server) -> Result {
+    let (name, value) = (server.string_argument(0)?.to_vec(), server.string_argument(1)?.to_vec());
+    if server.cvars.text(&name).is_some() {
+        server.cvars.set(&name, &value);
+    } else {
+        server.note("cvars set by the mod that do not exist (--set creates one)", readable(&name));
+    }
+    Ok(())
+}
+
+fn command(server: &mut Server, kind: &'static str) -> Result {
+    let text = json_text(server.string_argument(0)?);
+    server.emit(kind, None, |_| json!({ "text": text }));
+    Ok(())
+}
+
+fn setspawnparms(server: &mut Server) -> Result {
+    let client = require_client(server, server.vm.argument(0), "setspawnparms's argument")?;
+    server.globals_mut().parms = server.client(client).parms;
+    Ok(())
+}
+
+fn checkextension(server: &mut Server) -> Result {
+    let asked = server.string_argument(0)?;
+    let known =
+        server.extensions.names.iter().any(|name| asked.eq_ignore_ascii_case(name.as_bytes()));
+    server.answer(f32::from(known))
+}

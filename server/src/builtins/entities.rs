@@ -1,0 +1,115 @@
+//! Making, placing and finding entities.
+
+use crate::{Builtin, Result, Server, Solid, fault, json_text};
+use pegasus_bsp::Bounds;
+use pegasus_text::readable;
+use pegasus_vm::{Entity, Str};
+use serde_json::json;
+
+pub(super) const BUILTINS: &[Builtin] = &[
+    Builtin::new(2, "setorigin", setorigin),
+    Builtin::new(3, "setmodel", setmodel),
+    Builtin::new(4, "setsize", setsize),
+    Builtin::new(14, "spawn", |server| server.spawn().and_then(|entity| server.answer(entity))),
+    Builtin::new(15, "remove", |server| server.remove(server.entity_argument(0)?)),
+    Builtin::new(18, "find", find),
+    Builtin::new(19, "precache_sound", precache_sound),
+    Builtin::new(20, "precache_model", precache_model),
+    Builtin::new(22, "findradius", findradius),
+    Builtin::new(47, "nextent", nextent),
+    Builtin::new(68, "precache_file", return_name),
+    Builtin::new(69, "makestatic", makestatic),
+    Builtin::new(75, "precache_model2", precache_model),
+    Builtin::new(76, "precache_sound2", precache_sound),
+    Builtin::new(77, "precache_file2", return_name),
+];
+
+fn return_name(server: &mut Server) -> Result {
+    server.answer(server.vm.argument::<Str>(0))
+}
+
+fn precache_sound(server: &mut Server) -> Result {
+    server.precache_sound(server.vm.argument(0))?;
+    return_name(server)
+}
+
+fn precache_model(server: &mut Server) -> Result {
+    server.precache_model(server.vm.argument(0))?;
+    return_name(server)
+}
+
+fn setorigin(server: &mut Server) -> Result {
+    let entity = server.entity_argument(0)?;
+    server.entity_mut(entity).origin = server.vector_argument(1);
+    server.link(entity);
+    Ok(())
+}
+
+fn resize(server: &mut Server, entity: Entity, Bounds { mins, maxs }: Bounds) -> Result {
+    if mins.cmpgt(maxs).any() {
+        fault!("{} was given mins {mins} above its maxs {maxs}", server.describe(entity));
+    }
+    let fields = server.entity_mut(entity);
+    (fields.mins, fields.maxs, fields.size) = (mins, maxs, maxs - mins);
+    server.link(entity);
+    Ok(())
+}
+
+fn setsize(server: &mut Server) -> Result {
+    let bounds = Bounds { mins: server.vector_argument(1), maxs: server.vector_argument(2) };
+    resize(server, server.entity_argument(0)?, bounds)
+}
+
+fn setmodel(server: &mut Server) -> Result {
+    let (entity, name) = (server.entity_argument(0)?, server.string_argument(1)?);
+    let Some(&index) = server.world.precache.model_indices.get(name) else {
+        fault!("setmodel: \"{}\" was not precached", readable(name));
+    };
+    let model = &server.world.precache.models[index];
+    let (name, bounds) = (model.name, model.bounds);
+    let fields = server.entity_mut(entity);
+    (fields.model, fields.modelindex) = (name, index as f32);
+    resize(server, entity, bounds)
+}
+
+fn makestatic(server: &mut Server) -> Result {
+    let entity = server.entity_argument(0)?;
+    server.emit("static", None, |server| {
+        let fields = server.entity(entity);
+        let model = json_text(server.vm.string(fields.model).unwrap_or_default());
+        json!({ "model": model, "frame": fields.frame, "origin": fields.origin.to_array() })
+    });
+    server.remove(entity)
+}
+
+fn nextent(server: &mut Server) -> Result {
+    let next = server.entities_after(server.entity_argument(0)?).next();
+    server.answer(next.unwrap_or(Entity::WORLD))
+}
+
+fn find(server: &mut Server) -> Result {
+    let (after, field) = (server.entity_argument(0)?, server.field_argument(1, 1)?);
+    let wanted = server.string_argument(2)?;
+    let matches = |&entity: &Entity| match server.vm.field(entity, field) {
+        Str::NULL => wanted.is_empty(),
+        string => server.vm.string(string).is_ok_and(|text| text == wanted),
+    };
+    let found = server.entities_after(after).find(matches);
+    server.answer(found.unwrap_or(Entity::WORLD))
+}
+
+fn findradius(server: &mut Server) -> Result {
+    let (centre, radius) = (server.vector_argument(0), server.float_argument(1));
+    let mut chain = Entity::WORLD;
+    for entity in server.all_slots().skip(1) {
+        let fields = server.entity(entity);
+        if fields.solid == Solid::NOT || !server.is_live(entity) {
+            continue;
+        }
+        let beyond = centre.distance_squared(fields.centre()) > radius * radius;
+        if !beyond {
+            server.entity_mut(entity).chain = std::mem::replace(&mut chain, entity);
+        }
+    }
+    server.answer(chain)
+}

@@ -1,0 +1,111 @@
+//! Asking what is where: traces, contents, visibility and aim.
+
+use crate::collision::line;
+use crate::math::direction_and_length;
+use crate::physics::finite;
+use crate::{Builtin, Fields, Flags, Hit, Obstacles, Result, Server};
+use pegasus_bsp::{Leaf, Sweep};
+use pegasus_vm::{Entity, truncate};
+
+pub(super) const BUILTINS: &[Builtin] = &[
+    Builtin::new(16, "traceline", traceline),
+    Builtin::new(17, "checkclient", checkclient),
+    Builtin::new(41, "pointcontents", pointcontents),
+    Builtin::new(44, "aim", aim),
+    Builtin::new(90, "tracebox", tracebox),
+];
+
+/// The `.takedamage` of what `aim` helps to hit.
+const DAMAGE_AIM: f32 = 2.0;
+
+/// The one client that monsters may notice at present. Clients take turns of 0.1 s.
+#[derive(Default)]
+pub(crate) struct Lookout {
+    client: Option<(Entity, Leaf)>,
+    since: f64,
+}
+
+fn pointcontents(server: &mut Server) -> Result {
+    server.answer(server.contents(server.vector_argument(0)).0 as f32)
+}
+
+fn traceline(server: &mut Server) -> Result {
+    let sweep = line(finite(server.vector_argument(0)), finite(server.vector_argument(1)));
+    trace_to_globals(server, &sweep, 2)
+}
+
+fn tracebox(server: &mut Server) -> Result {
+    let [start, mins, maxs, end] = [0, 1, 2, 3].map(|index| finite(server.vector_argument(index)));
+    trace_to_globals(server, &Sweep { start, end, mins, maxs }, 4)
+}
+
+/// `rest` is the index of the last two arguments: what to hit, and whom to ignore.
+fn trace_to_globals(server: &mut Server, sweep: &Sweep, rest: usize) -> Result {
+    let obstacles = match truncate(server.float_argument(rest)) {
+        1 => Obstacles::Brushes,
+        2 => Obstacles::Missile,
+        _ => Obstacles::All,
+    };
+    let Hit { trace, entity } =
+        server.trace(sweep, obstacles, server.entity_argument(rest + 1)?)?;
+    let globals = server.globals_mut();
+    (globals.trace_allsolid, globals.trace_startsolid) =
+        (trace.all_solid.into(), trace.start_solid.into());
+    (globals.trace_inopen, globals.trace_inwater) = (trace.in_open.into(), trace.in_water.into());
+    (globals.trace_fraction, globals.trace_endpos) = (trace.fraction, trace.end);
+    (globals.trace_plane_normal, globals.trace_plane_dist) = (trace.normal, trace.distance);
+    globals.trace_ent = entity.unwrap_or(Entity::WORLD);
+    Ok(())
+}
+
+fn checkclient(server: &mut Server) -> Result {
+    let is_alive =
+        |server: &Server, client| server.is_live(client) && server.entity(client).health > 0.0;
+    if server.world.time - server.world.lookout.since >= 0.1 {
+        let slots = server.options.clients;
+        let last = server.world.lookout.client.map_or(Entity(1), |(client, _)| client);
+        let mut others = (last.0..last.0 + slots - 1).map(|turn| Entity(turn % slots + 1));
+        let noticeable = |&slot: &Entity| {
+            is_alive(server, slot) && !server.entity(slot).flags.any(Flags::NO_TARGET)
+        };
+        let client = others.find(noticeable).unwrap_or(last);
+        let leaf = server.level().map.leaf_at(server.entity(client).eye());
+        server.world.lookout = Lookout { client: Some((client, leaf)), since: server.world.time };
+    }
+    let (map, eye) = (&server.level().map, server.entity(server.this()?).eye());
+    let seen = |&(client, leaf): &(Entity, Leaf)| {
+        is_alive(server, client) && map.sees(leaf, map.leaf_at(eye))
+    };
+    let client = server.world.lookout.client.filter(seen);
+    server.answer(client.map_or(Entity::WORLD, |(client, _)| client))
+}
+
+/// `v_forward`, tilted up or down to the best target within `sv_aim` of it, if it points at none.
+fn aim(server: &mut Server) -> Result {
+    let shooter = server.entity_argument(0)?;
+    let (&Fields { origin, team, .. }, forward) =
+        (server.entity(shooter), server.globals().v_forward);
+    let muzzle = origin.with_z(origin.z + 20.0);
+    let spares_team = server.cvar("teamplay") != 0.0 && team > 0.0;
+    let is_target = |entity: &Entity| {
+        let fields = server.entity(*entity);
+        fields.takedamage == DAMAGE_AIM && !(spares_team && fields.team == team)
+    };
+    let shoot_at =
+        |end| server.trace(&line(muzzle, end), Obstacles::All, shooter).map(|hit| hit.entity);
+    let (mut answer, mut best) = (forward, server.cvars.tuning.sv_aim);
+    if shoot_at(muzzle + forward * 2048.0)?.filter(is_target).is_none() {
+        for target in
+            server.all_slots().skip(1).filter(|&entity| entity != shooter).filter(is_target)
+        {
+            let fields = server.entity(target);
+            let alignment = direction_and_length(fields.centre() - muzzle).0.dot(forward);
+            if alignment >= best && shoot_at(fields.centre())? == Some(target) {
+                let gap = fields.origin - origin;
+                (answer, best) =
+                    (direction_and_length((forward * gap.dot(forward)).with_z(gap.z)).0, alignment);
+            }
+        }
+    }
+    server.answer(answer)
+}

@@ -1,0 +1,199 @@
+//! Moves against the level and its entities, and the triggers that an entity stands in.
+
+use crate::area::Layer;
+use crate::{Fields, Flags, MoveType, Result, Server, Solid, fault};
+use glam::Vec3;
+use pegasus_bsp::{Bounds, Contents, Sweep, Trace, trace_box};
+use pegasus_vm::{Entity, Func};
+
+/// What a move can run into, besides the world.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Obstacles {
+    /// Every solid entity.
+    All,
+    /// Only doors, lifts and other brush entities: QuakeC's `nomonsters`.
+    Brushes,
+    /// Every solid entity, and against monsters the mover counts as 30 units wide.
+    Missile,
+}
+
+/// How a move ended.
+#[derive(Clone, Copy, Debug)]
+pub struct Hit {
+    /// Where, and on what plane.
+    pub trace: Trace,
+    /// What stopped it, or what it started in.
+    pub entity: Option<Entity>,
+}
+
+pub(crate) fn line(start: Vec3, end: Vec3) -> Sweep {
+    Sweep { start, end, mins: Vec3::ZERO, maxs: Vec3::ZERO }
+}
+
+/// Boxes that only touch overlap, and so does one with a NaN.
+#[inline]
+pub(crate) fn overlap(a: Bounds, b: Bounds) -> bool {
+    !(a.mins.cmpgt(b.maxs) | a.maxs.cmplt(b.mins)).any()
+}
+
+impl Server {
+    /// Moves a box through the level. It passes through `mover`, its owner and what it owns.
+    pub fn trace(&self, sweep: &Sweep, obstacles: Obstacles, mover: Entity) -> Result<Hit> {
+        let trace = self.clip(Entity::WORLD, sweep)?;
+        let stopped = trace.fraction < 1.0 || trace.start_solid;
+        let mut hit = Hit { trace, entity: stopped.then_some(Entity::WORLD) };
+        let against_monsters = match obstacles {
+            Obstacles::Missile => {
+                Sweep { mins: Vec3::splat(-15.0), maxs: Vec3::splat(15.0), ..*sweep }
+            }
+            _ => *sweep,
+        };
+        let reach = Bounds {
+            mins: sweep.start.min(sweep.end) + against_monsters.mins - 1.0,
+            maxs: sweep.start.max(sweep.end) + against_monsters.maxs + 1.0,
+        };
+        let moving = self.entity(mover);
+        for members in self.world.area.near(Layer::Solids, reach) {
+            for &entity in members {
+                let other = self.entity(entity);
+                if !overlap(reach, other.linked_bounds())
+                    || entity == mover
+                    || other.solid == Solid::NOT
+                    || (obstacles == Obstacles::Brushes && other.solid != Solid::BSP)
+                    || (moving.size.x != 0.0 && other.size.x == 0.0)
+                    || other.owner == mover
+                    || moving.owner == entity
+                {
+                    continue;
+                }
+                if hit.trace.all_solid {
+                    return Ok(hit);
+                }
+                let sweep = if other.flags.any(Flags::MONSTER) { &against_monsters } else { sweep };
+                let mut trace = self.clip(entity, sweep)?;
+                // A start inside an entity replaces even a nearer hit: the engine's way, and the
+                // reason that a trace from within a monster sees through walls.
+                if trace.all_solid || trace.start_solid || trace.fraction < hit.trace.fraction {
+                    trace.start_solid |= hit.trace.start_solid;
+                    hit = Hit { trace, entity: Some(entity) };
+                }
+            }
+        }
+        Ok(hit)
+    }
+
+    fn clip(&self, entity: Entity, sweep: &Sweep) -> Result<Trace> {
+        let fields = self.entity(entity);
+        let problem = match (fields.solid, self.world.precache.brushes(fields.modelindex)) {
+            (Solid::TRIGGER, _) => "became SOLID_TRIGGER without a setorigin or setsize",
+            (Solid::BSP, _) if fields.movetype != MoveType::PUSH => {
+                "is SOLID_BSP without MOVETYPE_PUSH"
+            }
+            (Solid::BSP, None) => "is SOLID_BSP without a brush model",
+            (Solid::BSP, Some(model)) => return Ok(model.trace(fields.origin, sweep)),
+            _ => {
+                return Ok(trace_box(
+                    fields.origin,
+                    Bounds { mins: fields.mins, maxs: fields.maxs },
+                    sweep,
+                ));
+            }
+        };
+        fault!("{} {problem}", self.describe(entity))
+    }
+
+    /// Traces an entity's own box from where it is to `end`.
+    pub(crate) fn trace_entity(&self, entity: Entity, end: Vec3) -> Result<Hit> {
+        self.trace(&self.entity(entity).sweep_to(end), Obstacles::All, entity)
+    }
+
+    /// Whether an entity's box is inside something solid.
+    pub(crate) fn is_stuck(&self, entity: Entity) -> Result<bool> {
+        Ok(self.trace_entity(entity, self.entity(entity).origin)?.trace.start_solid)
+    }
+
+    /// What the level has at a point. Currents count as water.
+    pub fn contents(&self, point: Vec3) -> Contents {
+        match self.world.level.map.world().contents(point) {
+            Contents(-14..=-9) => Contents::WATER,
+            contents => contents,
+        }
+    }
+
+    /// Tells the server where an entity now is, touching nothing.
+    pub fn link(&mut self, entity: Entity) {
+        self.world.area.remove(entity);
+        if entity == Entity::WORLD || !self.is_live(entity) {
+            return;
+        }
+        let fields: &mut Fields = self.vm.entity_mut(entity);
+        // Items reach out to be picked up; all else gets a unit, as moves stop just short.
+        let margin =
+            if fields.flags.any(Flags::ITEM) { Vec3::new(15.0, 15.0, 0.0) } else { Vec3::ONE };
+        fields.absmin = fields.origin + fields.mins - margin;
+        fields.absmax = fields.origin + fields.maxs + margin;
+        match fields.solid {
+            Solid::NOT => {}
+            Solid::TRIGGER => {
+                self.world.area.insert(entity, Layer::Triggers, fields.linked_bounds())
+            }
+            _ => self.world.area.insert(entity, Layer::Solids, fields.linked_bounds()),
+        }
+    }
+
+    /// Links an entity, and fires the triggers that it is in.
+    pub(crate) fn link_and_touch(&mut self, entity: Entity) -> Result {
+        self.link(entity);
+        let fields = self.entity(entity);
+        if entity == Entity::WORLD || fields.solid == Solid::NOT || !self.is_live(entity) {
+            return Ok(());
+        }
+        // A touch function may move or remove anything, so list them first and check each again.
+        let mut triggers = Vec::new();
+        let bounds = fields.linked_bounds();
+        for members in self.world.area.near(Layer::Triggers, bounds) {
+            triggers.extend(members.iter().filter(|&&trigger| self.fires(trigger, entity, bounds)));
+        }
+        for trigger in triggers {
+            if self.fires(trigger, entity, self.entity(entity).linked_bounds()) {
+                self.touch(&[(trigger, entity)])?;
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn fires(&self, trigger: Entity, entity: Entity, bounds: Bounds) -> bool {
+        let fields = self.entity(trigger);
+        overlap(bounds, fields.linked_bounds())
+            && trigger != entity
+            && fields.solid == Solid::TRIGGER
+            && fields.touch != Func::NULL
+    }
+
+    /// Two entities have collided, and each feels it.
+    pub(crate) fn impact(&mut self, mover: Entity, obstacle: Entity) -> Result {
+        self.touch(&[(mover, obstacle), (obstacle, mover)])
+    }
+
+    /// Runs the touch function of the first of each pair, leaving `self` and `other` as they were.
+    fn touch(&mut self, pairs: &[(Entity, Entity)]) -> Result {
+        self.globals_mut().time = self.world.time as f32;
+        let before = (self.globals().this, self.globals().other);
+        for &(this, other) in pairs {
+            let &Fields { touch, solid, .. } = self.entity(this);
+            if touch != Func::NULL && solid != Solid::NOT {
+                self.set_actors((this, other));
+                self.call(touch)?;
+            }
+        }
+        self.set_actors(before);
+        Ok(())
+    }
+
+    /// Sets QuakeC's `self` and `other`.
+    pub(crate) fn set_actors(&mut self, actors: (Entity, Entity)) {
+        let globals = self.globals_mut();
+        (globals.this, globals.other) = actors;
+    }
+}

@@ -1,0 +1,81 @@
+//! Console variables.
+
+use crate::Server;
+use pegasus_text::leading_number;
+use rustc_hash::FxHashMap;
+
+macro_rules! tuning {
+    ($($name:ident = $default:literal)*) => {
+        /// The cvars that the physics read in every frame, as numbers.
+        #[derive(Clone, Debug, Default)]
+        pub(crate) struct Tuning {
+            $(pub(crate) $name: f32,)*
+        }
+
+        impl Tuning {
+            const DEFAULTS: &[(&str, &str)] = &[$((stringify!($name), stringify!($default))),*];
+
+            fn update(&mut self, name: &[u8], value: f32) {
+                $(if name == stringify!($name).as_bytes() {
+                    self.$name = value;
+                })*
+            }
+        }
+    };
+}
+
+tuning! {
+    edgefriction = 2 sv_accelerate = 10 sv_aim = 1 sv_altnoclip = 1 sv_freezenonclients = 0
+    sv_friction = 4 sv_gravity = 800 sv_maxspeed = 320 sv_maxvelocity = 2000 sv_nostep = 0
+    sv_stopspeed = 100
+}
+
+/// With those above and below, the cvars of a dedicated QuakeSpasm that a mod has use for.
+const DEFAULTS: &[(&str, &str)] = &[
+    ("host_maxfps", "72"),
+    ("hostname", "UNNAMED"),
+    ("max_edicts", "8192"),
+    ("pausable", "1"),
+    ("pr_checkextension", "1"),
+    ("registered", "1"),
+    ("skill", "1"),
+    ("sv_idealpitchscale", "0.8"),
+    ("sys_ticrate", "0.05"),
+];
+const ZEROED: &str = "campaign coop deathmatch developer fraglimit gamecfg horde host_framerate \
+    host_timescale noexit nomonsters samelevel saved1 saved2 saved3 saved4 savedgamecfg scratch1 \
+    scratch2 scratch3 scratch4 sv_cheats teamplay temp1 timelimit";
+
+#[derive(Clone, Debug)]
+pub(crate) struct Cvars {
+    values: FxHashMap<Vec<u8>, (Vec<u8>, f32)>,
+    pub(crate) tuning: Tuning,
+}
+
+impl Cvars {
+    pub(crate) fn new() -> Self {
+        let mut cvars = Self { values: FxHashMap::default(), tuning: Tuning::default() };
+        let zeroed = ZEROED.split(' ').map(|name| (name, "0"));
+        for (name, text) in Tuning::DEFAULTS.iter().chain(DEFAULTS).copied().chain(zeroed) {
+            cvars.set(name.as_bytes(), text.as_bytes());
+        }
+        cvars
+    }
+
+    pub(crate) fn text(&self, name: &[u8]) -> Option<&[u8]> {
+        self.values.get(name).map(|(text, _)| text.as_slice())
+    }
+
+    pub(crate) fn set(&mut self, name: &[u8], text: &[u8]) {
+        let number = leading_number(text) as f32;
+        self.tuning.update(name, number);
+        self.values.insert(name.to_vec(), (text.to_vec(), number));
+    }
+}
+
+impl Server {
+    /// A cvar as a number; 0 if there is none of that name.
+    pub fn cvar(&self, name: impl AsRef<[u8]>) -> f32 {
+        self.cvars.values.get(name.as_ref()).map_or(0.0, |&(_, number)| number)
+    }
+}

@@ -1,0 +1,179 @@
+//! A level: what lasts as long as it does, and how its entities come to life.
+
+use crate::area::Area;
+use crate::builtins::{Lookout, TemporaryStrings};
+use crate::entities::Slot;
+use crate::math::truncate_double;
+use crate::precache::Precache;
+use crate::{MoveType, Notice, Result, Server, Solid, fault};
+use pegasus_bsp::{EntityText, Map, parse_entities};
+use pegasus_text::readable;
+use pegasus_vm::{Entity, Fault, Str, Vm};
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+/// The bit of `.spawnflags` that keeps an entity out of skill 0; those for 1 and 2 follow.
+const NOT_EASY: i32 = 256;
+const NOT_DEATHMATCH: i32 = 2048;
+
+/// A map, and the name by which QuakeC knows it.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Level {
+    /// QuakeC's `mapname`, such as `e1m1`.
+    pub name: String,
+    /// The geometry and the entity text.
+    pub map: Arc<Map>,
+}
+
+impl Level {
+    /// Names a map.
+    pub fn new(name: impl Into<String>, map: impl Into<Arc<Map>>) -> Self {
+        Self { name: name.into(), map: map.into() }
+    }
+}
+
+/// The engine's state that a change of level throws away.
+pub(crate) struct World {
+    pub(crate) level: Level,
+    pub(crate) time: f64,
+    pub(crate) frame_time: f64,
+    /// False while spawn functions run.
+    pub(crate) running: bool,
+    /// The skill at the start, which a later `cvar_set` does not change.
+    skill: i32,
+    /// One for each of the machine's entities.
+    pub(crate) slots: Vec<Slot>,
+    /// The removed entities whose numbers `spawn` may give out.
+    pub(crate) free: BTreeSet<u32>,
+    pub(crate) area: Area,
+    pub(crate) precache: Precache,
+    pub(crate) lookout: Lookout,
+    pub(crate) temporaries: TemporaryStrings,
+    /// The mod's optional `.gravity`.
+    pub(crate) gravity_field: Option<u16>,
+}
+
+impl World {
+    pub(crate) fn new(level: Level, vm: &mut Vm, clients: u32) -> Result<Self> {
+        for _ in 0..clients {
+            vm.add_entity()?;
+        }
+        Ok(Self {
+            time: 1.0,
+            frame_time: 0.1,
+            running: false,
+            skill: 1,
+            slots: vec![Slot::default(); clients as usize + 1],
+            free: BTreeSet::new(),
+            area: Area::new(level.map.world().bounds()),
+            precache: Precache::new(&level.name, &level.map, vm)?,
+            lookout: Lookout::default(),
+            temporaries: TemporaryStrings::default(),
+            gravity_field: vm.program().field(b"gravity").map(|def| def.offset),
+            level,
+        })
+    }
+}
+
+impl Server {
+    /// Spawns the level's entities, and lets them settle for two frames of 0.1 s.
+    pub fn start(&mut self) -> Result {
+        self.settle_rules()?;
+        let model = self.world.precache.models[1].name;
+        let world = self.entity_mut(Entity::WORLD);
+        (world.model, world.modelindex) = (model, 1.0);
+        (world.solid, world.movetype) = (Solid::BSP, MoveType::PUSH);
+        self.notify(Notice::LevelStart)?;
+
+        let Level { name, map } = self.world.level.clone();
+        let entities = parse_entities(map.entities())
+            .map_err(|error| Fault::new(format!("map {name}: {error}")))?;
+        for (index, text) in entities.iter().enumerate() {
+            let entity = if index == 0 { Entity::WORLD } else { self.spawn()? };
+            self.spawn_from_text(entity, text)?;
+        }
+        self.world.running = true;
+        self.vm.protect_world(true);
+        self.run_physics()?;
+        self.run_physics()
+    }
+
+    fn settle_rules(&mut self) -> Result {
+        if self.cvar("coop") != 0.0 {
+            self.cvars.set(b"deathmatch", b"0");
+        }
+        let skill = truncate_double(f64::from(self.cvar("skill")) + 0.5).clamp(0, 3);
+        self.cvars.set(b"skill", skill.to_string().as_bytes());
+        self.world.skill = skill;
+        let rules = (self.cvar("coop"), self.cvar("deathmatch"), self.world.time as f32);
+        let mapname = self.vm.new_string(self.world.level.name.as_bytes())?;
+        let globals = self.globals_mut();
+        (globals.coop, globals.deathmatch, globals.time) = rules;
+        globals.mapname = mapname;
+        Ok(())
+    }
+
+    /// Gives a fresh entity its keys and runs its spawn function, or drops it.
+    fn spawn_from_text(&mut self, entity: Entity, text: &EntityText<'_>) -> Result {
+        for &(key, value) in &text.pairs {
+            self.set_key(entity, key, value).map_err(|fault| {
+                let (map, line, key) = (&self.world.level.name, text.line, readable(key));
+                Fault::new(format!(
+                    "map {map}, entity at line {line}, key \"{key}\": {}",
+                    fault.message()
+                ))
+            })?;
+        }
+        let fields = self.entity(entity);
+        let class = self.vm.string(fields.classname)?;
+        let function = self.vm.program().function(class).filter(|_| !class.is_empty());
+        let left_out = match self.cvar("deathmatch") {
+            0.0 => NOT_EASY << self.world.skill.min(2),
+            _ => NOT_DEATHMATCH,
+        };
+        let unwanted = fields.spawnflags.any(left_out)
+            || (class.starts_with(b"monster_") && self.cvar("nomonsters") != 0.0);
+        match function {
+            None if entity == Entity::WORLD => {
+                fault!(
+                    "the mod has no function `{}` to spawn the world of map {}",
+                    readable(class),
+                    self.world.level.name
+                )
+            }
+            Some(function) if !unwanted || entity == Entity::WORLD => {
+                self.globals_mut().this = entity;
+                return self.call(function);
+            }
+            None if !unwanted => {
+                let class =
+                    if fields.classname == Str::NULL { "(none)".into() } else { readable(class) };
+                self.note("classnames with no spawn function", class);
+            }
+            _ => {}
+        }
+        self.remove(entity)
+    }
+
+    fn set_key(&mut self, entity: Entity, key: &[u8], value: &[u8]) -> Result {
+        let yaw;
+        let (name, value) = match key {
+            [b'_', ..] => return Ok(()),
+            b"angle" => {
+                yaw = [b"0 ", value, b" 0"].concat();
+                (&b"angles"[..], yaw.as_slice())
+            }
+            b"light" => (&b"light_lev"[..], value),
+            _ => (key.trim_ascii_end(), value),
+        };
+        let Some(def) = self.vm.program().field(name) else {
+            return Ok(());
+        };
+        let words = self.parse_value(def.kind, value)?;
+        let count = def.kind.words();
+        self.vm.entity_words_mut(entity)[def.offset.into()..][..count]
+            .copy_from_slice(&words[..count]);
+        Ok(())
+    }
+}

@@ -1,0 +1,88 @@
+//! What a run produces. The server only gathers it; printing is the caller's business.
+
+use crate::Server;
+use pegasus_vm::Entity;
+use serde_json::Value;
+use std::collections::BTreeMap;
+
+/// A mod that prints in a loop must not fill the memory before its budget ends it.
+const MAX_CONSOLE_BYTES: usize = 64 << 20;
+const MAX_EVENTS: usize = 1 << 17;
+const MAX_NOTES: usize = 4096;
+
+/// Something that clients would see or hear.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Event {
+    /// Such as `sound` or `print`.
+    pub kind: &'static str,
+    /// The one client that it is for, or `None` for all.
+    pub client: Option<Entity>,
+    /// An object with the details, which depend on the kind.
+    pub data: Value,
+}
+
+/// Something amiss that did not stop the run.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Note {
+    /// What is amiss, worded as a heading.
+    pub topic: &'static str,
+    /// To what it happened.
+    pub subject: String,
+}
+
+/// What has gathered since the caller last took it.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct Output {
+    /// The text of `dprint` and its kin.
+    pub console: Vec<u8>,
+    /// Empty unless [`Options::events`](crate::Options::events) is set.
+    pub events: Vec<Event>,
+    /// Each note, with how often it came up.
+    pub notes: BTreeMap<Note, u64>,
+}
+
+/// Quake text for an event: UTF-8 if it is that, and otherwise one character for each byte.
+pub fn json_text(text: &[u8]) -> String {
+    let by_byte = |_| text.iter().copied().map(char::from).collect();
+    str::from_utf8(text).map_or_else(by_byte, str::to_owned)
+}
+
+impl Server {
+    /// Adds to the console's text.
+    pub fn print(&mut self, text: &[u8]) {
+        if self.output.console.len() < MAX_CONSOLE_BYTES {
+            self.output.console.extend(text);
+        } else {
+            self.note("output dropped", "over 64 MiB of text in one frame");
+        }
+    }
+
+    /// Records an event. `data` runs only if events are wanted.
+    #[inline]
+    pub fn emit(
+        &mut self,
+        kind: &'static str,
+        client: Option<Entity>,
+        data: impl FnOnce(&Self) -> Value,
+    ) {
+        if !self.options.events {
+            return;
+        }
+        if self.output.events.len() < MAX_EVENTS {
+            let data = data(self);
+            self.output.events.push(Event { kind, client, data });
+        } else {
+            self.note("output dropped", format!("over {MAX_EVENTS} events in one frame"));
+        }
+    }
+
+    /// Records something amiss.
+    pub fn note(&mut self, topic: &'static str, subject: impl Into<String>) {
+        let note = Note { topic, subject: subject.into() };
+        let notes = &mut self.output.notes;
+        if notes.len() < MAX_NOTES || notes.contains_key(&note) {
+            *notes.entry(note).or_default() += 1;
+        }
+    }
+}

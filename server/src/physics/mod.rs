@@ -1,0 +1,210 @@
+//! One frame of physics: each entity in turn thinks and moves, as its movetype says.
+
+mod pusher;
+mod slide;
+mod steering;
+mod walk;
+mod water;
+
+use crate::monsters::SUPPORTED;
+use crate::{Fields, Flags, MoveType, Result, Server, fault};
+use glam::Vec3;
+use pegasus_vm::{Entity, Func, truncate};
+use slide::{deflect, is_floor};
+
+/// The tallest ledge that players and monsters walk up.
+pub(crate) const STEP_HEIGHT: f32 = 18.0;
+
+impl Server {
+    pub(crate) fn run_physics(&mut self) -> Result {
+        self.globals_mut().other = Entity::WORLD;
+        self.enter(self.globals().start_frame, Entity::WORLD)?;
+        // Entities added from here on wait for the next frame, unless they reuse a number.
+        let moving = if self.is_frozen() { self.clients.len() + 1 } else { usize::MAX };
+        for entity in self.all_slots().take(moving) {
+            if !self.is_live(entity) {
+                continue;
+            }
+            if self.globals().force_retouch != 0.0 {
+                self.link_and_touch(entity)?;
+            }
+            match self.entity(entity).movetype {
+                _ if self.is_client_slot(entity) => self.run_client(entity)?,
+                MoveType::NONE => _ = self.think(entity)?,
+                MoveType::PUSH => self.run_pusher(entity)?,
+                MoveType::STEP => self.run_stepper(entity)?,
+                MoveType::TOSS
+                | MoveType::BOUNCE
+                | MoveType::GIB
+                | MoveType::FLY
+                | MoveType::FLY_MISSILE => {
+                    self.run_projectile(entity)?;
+                }
+                MoveType::NOCLIP => self.run_ghost(entity)?,
+                _ => return self.refuse_movetype(entity),
+            }
+        }
+        if self.globals().force_retouch != 0.0 {
+            self.globals_mut().force_retouch -= 1.0;
+        }
+        if !self.is_frozen() {
+            self.world.time += self.world.frame_time;
+        }
+        Ok(())
+    }
+
+    fn is_frozen(&self) -> bool {
+        self.cvars.tuning.sv_freezenonclients != 0.0
+    }
+
+    fn refuse_movetype(&self, entity: Entity) -> Result {
+        fault!("{} cannot have movetype {}", self.describe(entity), self.entity(entity).movetype.0)
+    }
+
+    /// The length of this frame, where the engine has it in single precision.
+    fn seconds(&self) -> f32 {
+        self.world.frame_time as f32
+    }
+
+    /// Runs the entity's think function if it is due in this frame. Whether it should go on to move.
+    #[inline]
+    fn think(&mut self, entity: Entity) -> Result<bool> {
+        let due = f64::from(self.entity(entity).nextthink);
+        if due <= 0.0 || due > self.world.time + self.world.frame_time {
+            return Ok(true);
+        }
+        self.think_at(entity, if due < self.world.time { self.world.time } else { due })?;
+        Ok(self.is_live(entity))
+    }
+
+    fn think_at(&mut self, entity: Entity, time: f64) -> Result {
+        let fields = self.entity_mut(entity);
+        fields.nextthink = 0.0;
+        let think = fields.think;
+        if think == Func::NULL {
+            fault!("{} has a .nextthink but no .think", self.describe(entity));
+        }
+        self.globals_mut().time = time as f32;
+        self.set_actors((entity, Entity::WORLD));
+        self.call(think)
+    }
+
+    fn run_client(&mut self, client: Entity) -> Result {
+        if !self.is_client(client) {
+            return Ok(());
+        }
+        self.enter(self.globals().player_pre_think, client)?;
+        self.limit_velocity(client);
+        let movetype = MoveType(truncate(self.entity(client).movetype.0) as f32);
+        match movetype {
+            MoveType::TOSS | MoveType::BOUNCE | MoveType::GIB => self.run_projectile(client)?,
+            _ if !self.think(client)? => return Ok(()),
+            MoveType::NONE => {}
+            MoveType::WALK => self.walk(client)?,
+            MoveType::FLY => _ = self.slide(client, self.seconds())?,
+            MoveType::NOCLIP => self.drift(client),
+            _ => return self.refuse_movetype(client),
+        }
+        self.link_and_touch(client)?;
+        self.enter(self.globals().player_post_think, client)
+    }
+
+    /// Monsters move themselves, so the physics only make them fall.
+    #[inline]
+    fn run_stepper(&mut self, entity: Entity) -> Result {
+        let &Fields { flags, velocity, .. } = self.entity(entity);
+        if !flags.any(SUPPORTED) {
+            self.fall(entity);
+            self.limit_velocity(entity);
+            self.slide(entity, self.seconds())?;
+            self.link_and_touch(entity)?;
+            let fast = f64::from(velocity.z) < f64::from(self.cvars.tuning.sv_gravity) * -0.1;
+            if fast && self.entity(entity).flags.any(Flags::ON_GROUND) {
+                self.engine_sound(entity, b"demon/dland2.wav");
+            }
+        }
+        self.think(entity)?;
+        self.cross_surface(entity);
+        Ok(())
+    }
+
+    #[inline]
+    fn run_projectile(&mut self, entity: Entity) -> Result {
+        if self.think(entity)? && !self.entity(entity).flags.any(Flags::ON_GROUND) {
+            self.fly(entity)?;
+        }
+        Ok(())
+    }
+
+    fn fly(&mut self, entity: Entity) -> Result {
+        self.limit_velocity(entity);
+        if !matches!(self.entity(entity).movetype, MoveType::FLY | MoveType::FLY_MISSILE) {
+            self.fall(entity);
+        }
+        self.spin(entity);
+        let hit = self.shove(entity, self.entity(entity).velocity * self.seconds())?;
+        if hit.trace.fraction == 1.0 || !self.is_live(entity) {
+            return Ok(());
+        }
+        let fields = self.entity_mut(entity);
+        let bouncy = fields.movetype == MoveType::BOUNCE;
+        fields.velocity =
+            deflect(fields.velocity, hit.trace.normal, if bouncy { 1.5 } else { 1.0 });
+        if is_floor(hit.trace.normal) && (!bouncy || fields.velocity.z < 60.0) {
+            fields.land_on(hit.entity.unwrap_or(Entity::WORLD));
+            (fields.velocity, fields.avelocity) = (Vec3::ZERO, Vec3::ZERO);
+        }
+        self.cross_surface(entity);
+        Ok(())
+    }
+
+    fn run_ghost(&mut self, entity: Entity) -> Result {
+        if self.think(entity)? {
+            self.spin(entity);
+            self.drift(entity);
+            self.link(entity);
+        }
+        Ok(())
+    }
+
+    fn spin(&mut self, entity: Entity) {
+        let seconds = self.seconds();
+        let fields = self.entity_mut(entity);
+        fields.angles += fields.avelocity * seconds;
+    }
+
+    fn drift(&mut self, entity: Entity) {
+        let seconds = self.seconds();
+        let fields = self.entity_mut(entity);
+        fields.origin += fields.velocity * seconds;
+    }
+
+    fn fall(&mut self, entity: Entity) {
+        let own = self.world.gravity_field.map(|field| self.vm.field::<f32>(entity, field));
+        let gravity =
+            own.filter(|&scale| scale != 0.0).unwrap_or(1.0) * self.cvars.tuning.sv_gravity;
+        let gained = f64::from(gravity) * self.world.frame_time;
+        let velocity = &mut self.entity_mut(entity).velocity;
+        velocity.z = (f64::from(velocity.z) - gained) as f32;
+    }
+
+    fn limit_velocity(&mut self, entity: Entity) {
+        let limit = self.cvars.tuning.sv_maxvelocity;
+        let fields = self.entity_mut(entity);
+        let sound = fields.velocity.is_finite() && fields.origin.is_finite();
+        fields.origin = finite(fields.origin);
+        fields.velocity = finite(fields.velocity).map(|part| match part {
+            _ if part > limit => limit,
+            _ if part < -limit => -limit,
+            _ => part,
+        });
+        if !sound {
+            self.note("entities whose origin or velocity was not a number", self.describe(entity));
+        }
+    }
+}
+
+/// Zeroes the parts that are NaN or infinite.
+pub(crate) fn finite(vector: Vec3) -> Vec3 {
+    Vec3::select(vector.is_finite_mask(), vector, Vec3::ZERO)
+}

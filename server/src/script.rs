@@ -1,0 +1,120 @@
+//! Input scripts: one action a line, as `FRAME CLIENT VERB ARGUMENTS`.
+
+use crate::{Action, Server};
+use glam::Vec3;
+use pegasus_text::{decode, readable};
+use pegasus_vm::Entity;
+use std::collections::BTreeMap;
+use std::str::FromStr;
+
+/// Each verb of the engine's with its usage, which also says how many arguments it takes.
+const VERBS: &[(&str, &str)] = &[
+    ("join", "NAME"),
+    ("leave", ""),
+    ("move", "FORWARD SIDE UP"),
+    ("look", "PITCH YAW"),
+    ("attack", "0/1"),
+    ("jump", "0/1"),
+    ("impulse", "N"),
+    ("god", "0/1"),
+    ("teleport", "X Y Z"),
+];
+
+/// What clients do, frame by frame.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Script(BTreeMap<u64, Vec<(Entity, Action)>>);
+
+impl Script {
+    /// Reads a script for this server's slots and verbs. An error names the line and the cause.
+    pub fn parse(file: &[u8], server: &Server) -> Result<Self, String> {
+        let mut script = Self::default();
+        let text = decode(file);
+        // Old Mac editors end a line with a carriage return alone.
+        let line_end = if text.contains(&b'\n') { b'\n' } else { b'\r' };
+        for (index, line) in text.split(|&byte| byte == line_end).enumerate() {
+            script
+                .add(&words(line), server)
+                .map_err(|cause| format!("line {}: {cause}", index + 1))?;
+        }
+        Ok(script)
+    }
+
+    /// The actions of a frame, in the file's order.
+    pub fn actions(&self, frame: u64) -> &[(Entity, Action)] {
+        self.0.get(&frame).map_or(&[], Vec::as_slice)
+    }
+
+    fn add(&mut self, words: &[&[u8]], server: &Server) -> Result<(), String> {
+        let [frame, client, verb, arguments @ ..] = words else {
+            return if words.is_empty() {
+                Ok(())
+            } else {
+                Err("expected FRAME CLIENT VERB ARGUMENTS".into())
+            };
+        };
+        let frame = parse(frame, "a frame, counted from 1", |&frame: &u64| frame > 0)?;
+        let slots = format!("a client from 1 to {} (see --clients)", server.options.clients);
+        let client = Entity(parse(client, &slots, |&slot| server.is_client_slot(Entity(slot)))?);
+        let verbs = || VERBS.iter().copied().chain(server.extensions.verbs());
+        let Some((verb, usage)) =
+            verbs().find(|(known, _)| verb.eq_ignore_ascii_case(known.as_bytes()))
+        else {
+            let known: Vec<_> = verbs().map(|(known, _)| known).collect();
+            return Err(format!(
+                "unknown verb `{}`; the verbs are {}",
+                readable(verb),
+                known.join(", ")
+            ));
+        };
+        // A name at the end of the line needs no quotes around its spaces.
+        let name = arguments.join(&b' ');
+        let whole_name = [name.as_slice()];
+        let arguments =
+            if usage == "NAME" && !arguments.is_empty() { &whole_name } else { arguments };
+        let most = usage.split_whitespace().count();
+        if !(most - usage.matches('[').count()..=most).contains(&arguments.len()) {
+            return Err(format!("expected `{}`", format!("{verb} {usage}").trim_end()));
+        }
+        self.0.entry(frame).or_default().push((client, action(verb, arguments)?));
+        Ok(())
+    }
+}
+
+fn action(verb: &'static str, arguments: &[&[u8]]) -> Result<Action, String> {
+    let number =
+        |index: usize| parse(arguments[index], "a number", |number: &f32| number.is_finite());
+    let vector = || Ok::<_, String>(Vec3::new(number(0)?, number(1)?, number(2)?));
+    let switch = || parse(arguments[0], "0 or 1", |&on: &u8| on <= 1).map(|on| on == 1);
+    Ok(match verb {
+        "join" => Action::Join(arguments[0].to_vec()),
+        "leave" => Action::Leave,
+        "move" => Action::Move(vector()?),
+        "look" => Action::Look(number(0)?, number(1)?),
+        "attack" => Action::Attack(switch()?),
+        "jump" => Action::Jump(switch()?),
+        "impulse" => Action::Impulse(parse(arguments[0], "an impulse from 0 to 255", |_| true)?),
+        "god" => Action::God(switch()?),
+        "teleport" => Action::Teleport(vector()?),
+        _ => Action::Verb(verb, arguments.iter().map(|word| word.to_vec()).collect()),
+    })
+}
+
+fn parse<T: FromStr>(word: &[u8], expected: &str, valid: impl Fn(&T) -> bool) -> Result<T, String> {
+    let value = str::from_utf8(word).ok().and_then(|text| text.parse().ok());
+    value.filter(valid).ok_or_else(|| format!("expected {expected}, found `{}`", readable(word)))
+}
+
+/// Splits at white space outside quotes, up to a word that starts with `#`.
+fn words(mut line: &[u8]) -> Vec<&[u8]> {
+    let mut words = Vec::new();
+    loop {
+        let (rest, end): (_, fn(&u8) -> bool) = match line.trim_ascii_start() {
+            [] | [b'#', ..] => return words,
+            [b'"', rest @ ..] => (rest, |&byte| byte == b'"'),
+            rest => (rest, u8::is_ascii_whitespace),
+        };
+        let mut halves = rest.splitn(2, end);
+        words.extend(halves.next());
+        line = halves.next().unwrap_or_default();
+    }
+}
