@@ -1,3 +1,37 @@
-//! The `pegasus` command.
+//! The `pegasus` command: arguments in, reports out.
 
-fn main() {}
+mod game;
+mod io;
+mod mod_source;
+mod run;
+
+use clap::{Parser, Subcommand};
+use std::process::ExitCode;
+
+/// Runs Quake mods without Quake.
+#[derive(Parser)]
+#[command(version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Compile a mod and run it on a map; with no mod, the built-in demo
+    Run(run::Arguments),
+}
+
+fn main() -> ExitCode {
+    let result = match Arguments::parse().command {
+        Command::Run(arguments) => run::main(&arguments),
+    };
+    match result {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) if io::is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            io::report(&format!("error: {error:#}\n"));
+            ExitCode::FAILURE
+        }
+    }
+}

@@ -1,1 +1,9 @@
 //! Instruments for Quake mods: bots, trace comparison, profiles and reports.
+
+mod cost;
+mod session;
+mod state_log;
+
+pub use cost::Cost;
+pub use session::{Frame, Session};
+pub use state_log::StateLog;

@@ -1,0 +1,71 @@
+//! A server played frame by frame, with a clock on it.
+
+use crate::Cost;
+use pegasus_server::{Event, Result, Script, Server};
+use std::time::{Duration, Instant};
+
+/// Timing each call into QuakeC slows a frame, so one frame in this many is split that way. It is
+/// prime so as not to beat with thinks that come every 0.1 s.
+const SPLIT_EVERY: u64 = 13;
+
+/// What one frame did.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Frame {
+    /// Counted from 1; frame 0 is the start of the level.
+    pub number: u64,
+    /// How long the server took.
+    pub duration: Duration,
+    /// How many QuakeC statements it ran.
+    pub statements: u64,
+    /// What clients saw and heard, if the server records events.
+    pub events: Vec<Event>,
+    /// What the mod printed.
+    pub console: Vec<u8>,
+}
+
+/// A server and what its players do.
+pub struct Session {
+    /// The server.
+    pub server: Server,
+    script: Script,
+    cost: Cost,
+}
+
+impl Session {
+    /// Plays `script` on a server that has started.
+    pub fn new(server: Server, script: Script) -> Self {
+        Self { server, script, cost: Cost::default() }
+    }
+
+    /// What the server has put out since the last frame: at first, that of the level's start.
+    pub fn take_output(&mut self) -> Frame {
+        let output = &mut self.server.output;
+        let (events, console) =
+            (std::mem::take(&mut output.events), std::mem::take(&mut output.console));
+        Frame { number: self.cost.frames(), events, console, ..Frame::default() }
+    }
+
+    /// Runs the next frame.
+    pub fn step(&mut self) -> Result<Frame> {
+        let number = self.cost.frames() + 1;
+        let actions = self.script.actions(number);
+        let (statements, started) = (self.server.vm.statements(), Instant::now());
+        let (result, in_quakec) = if number % SPLIT_EVERY == 1 {
+            let (result, in_quakec) = self.server.time_quakec(|server| server.frame(actions));
+            (result, Some(in_quakec))
+        } else {
+            (self.server.frame(actions), None)
+        };
+        let duration = started.elapsed();
+        result?;
+        let statements = self.server.vm.statements() - statements;
+        self.cost.add(duration, in_quakec, statements);
+        Ok(Frame { duration, statements, ..self.take_output() })
+    }
+
+    /// What the frames so far have cost.
+    pub fn cost(&self) -> &Cost {
+        &self.cost
+    }
+}

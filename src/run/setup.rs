@@ -1,0 +1,98 @@
+//! The flags that say what to play, and the session that they describe.
+
+use crate::game::{GameArguments, load_level};
+use crate::{io, mod_source};
+use anyhow::{Context, Result, anyhow};
+use clap::value_parser;
+use pegasus_lab::Session;
+use pegasus_server::{Extensions, Options, Script, Server};
+use pegasus_vm::Engine;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+#[derive(clap::Args)]
+pub(crate) struct Setup {
+    /// A folder with a progs.src or a progs.dat, either file itself, or one .qc file
+    #[arg(value_name = "MOD")]
+    source: PathBuf,
+    /// A .bsp or .map file, or a map's name in the game folders
+    #[arg(long)]
+    map: PathBuf,
+    /// How many frames to run
+    #[arg(long, value_name = "N", default_value_t = 720)]
+    pub(super) frames: u64,
+    /// Frames in a second of game time
+    #[arg(long, default_value_t = 72.0, value_parser = frame_rate)]
+    fps: f64,
+    /// The seed of random() and of monster movement
+    #[arg(long, default_value_t = 1)]
+    seed: u32,
+    /// How many client slots the server has; this does not turn deathmatch on
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u32).range(1..=255))]
+    clients: u32,
+    /// Set or create a cvar
+    #[arg(long = "set", value_name = "CVAR=VALUE", value_parser = assignment)]
+    cvars: Vec<(String, String)>,
+    /// A script of what players do: FRAME CLIENT VERB ARGUMENTS on each line
+    #[arg(long, value_name = "FILE")]
+    input: Option<PathBuf>,
+    /// What runs the QuakeC
+    #[arg(long, value_enum, default_value_t = EngineName::Auto)]
+    engine: EngineName,
+    /// How many statements one call from the engine may run before it counts as a runaway loop
+    #[arg(long, value_name = "N", default_value_t = Options::default().statement_budget)]
+    statement_budget: u64,
+    #[command(flatten)]
+    game: GameArguments,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum EngineName {
+    /// Interpret, and compile functions to machine code as they get hot
+    Auto,
+    /// Only interpret
+    Interpreter,
+    /// Compile each function at its first call
+    #[cfg(feature = "jit")]
+    Jit,
+}
+
+fn frame_rate(text: &str) -> Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|fps| (1.0..=10000.0).contains(fps))
+        .ok_or("expected a number from 1 to 10000")
+}
+
+fn assignment(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("expected CVAR=VALUE")?;
+    Ok((name.to_owned(), value.to_owned()))
+}
+
+impl Setup {
+    /// A session whose level has not started yet, and a title that names its mod and map.
+    pub(crate) fn session(&self, events: bool) -> Result<(Session, String)> {
+        let loaded = mod_source::load(&self.source)?;
+        let mut options = Options::default();
+        options.files = Arc::new(self.game.files(loaded.folder.as_deref())?);
+        (options.clients, options.fps, options.seed) = (self.clients, self.fps, self.seed);
+        (options.statement_budget, options.events) = (self.statement_budget, events);
+        options.cvars.clone_from(&self.cvars);
+        options.engine = match self.engine {
+            EngineName::Auto => Engine::Auto,
+            EngineName::Interpreter => Engine::Interpreter,
+            #[cfg(feature = "jit")]
+            EngineName::Jit => Engine::Jit,
+        };
+        let level = load_level(&self.map, &options.files)?;
+        let title = format!("{} on {}", loaded.name, level.name);
+        let server = Server::new(loaded.program, level, options, Extensions::default())
+            .context(loaded.name)?;
+        let script = match &self.input {
+            Some(path) => Script::parse(&io::read(path)?, &server)
+                .map_err(|cause| anyhow!("{}, {cause}", path.display()))?,
+            None => Script::default(),
+        };
+        Ok((Session::new(server, script), title))
+    }
+}

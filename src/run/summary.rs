@@ -1,0 +1,74 @@
+//! How a run ends: what was amiss, and what a frame cost.
+
+use pegasus_lab::Session;
+use pegasus_server::Server;
+use serde_json::{Value, json};
+
+/// A terminal gets this many notes of a topic; `--json` has them all.
+const NOTES_SHOWN: usize = 8;
+
+pub(super) fn notes(server: &Server) -> String {
+    let notes: Vec<_> = server.output.notes.iter().collect();
+    let mut text = String::new();
+    for topic in notes.chunk_by(|(a, _), (b, _)| a.topic == b.topic) {
+        let shown = topic.iter().take(NOTES_SHOWN).map(|&(note, &count)| match count {
+            1 => note.subject.clone(),
+            _ => format!("{} ({count} times)", note.subject),
+        });
+        let more =
+            (topic.len() > NOTES_SHOWN).then(|| format!("and {} more", topic.len() - NOTES_SHOWN));
+        text += &format!(
+            "note: {}: {}\n",
+            topic[0].0.topic,
+            shown.chain(more).collect::<Vec<_>>().join(", ")
+        );
+    }
+    text
+}
+
+pub(super) fn text(title: &str, session: &Session) -> String {
+    let (cost, fps) = (session.cost(), session.server.options().fps);
+    let (frames, mean, share) = (cost.frames(), cost.mean(), cost.quakec_share());
+    let heading = format!(
+        "{title}: {frames} frames at {fps} Hz, {} entities\n",
+        session.server.entities().count()
+    );
+    if frames == 0 {
+        return heading;
+    }
+    format!(
+        "{heading}  frame       mean {mean:.1} µs, p99 {:.1} µs, worst {:.1} µs ({:.2}% of the {:.1} ms budget)\n  \
+         of the mean QuakeC {:.1} µs, engine {:.1} µs\n  statements  {} a frame, {} in all\n",
+        cost.percentile(99.0),
+        cost.worst(),
+        cost.worst() * fps / 1e4,
+        1e3 / fps,
+        mean * share,
+        mean * (1.0 - share),
+        cost.statements() / frames,
+        cost.statements(),
+    )
+}
+
+pub(super) fn json(session: &Session) -> Value {
+    let (cost, server) = (session.cost(), &session.server);
+    let notes = server.output.notes.iter();
+    let notes = notes.map(
+        |(note, count)| json!({ "topic": note.topic, "subject": note.subject, "count": count }),
+    );
+    json!({
+        "map": server.level().name,
+        "seed": server.options().seed,
+        "frames": cost.frames(),
+        "frame_us": {
+            "mean": cost.mean(),
+            "p99": cost.percentile(99.0),
+            "worst": cost.worst(),
+            "quakec": cost.mean() * cost.quakec_share(),
+            "engine": cost.mean() * (1.0 - cost.quakec_share()),
+        },
+        "statements": cost.statements(),
+        "entities": server.entities().count(),
+        "notes": notes.collect::<Vec<_>>(),
+    })
+}
