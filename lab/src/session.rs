@@ -1,6 +1,7 @@
 //! A server played frame by frame, with a clock on it.
 
-use crate::Cost;
+use crate::bots::Bots;
+use crate::{Cost, Tally};
 use pegasus_server::{Event, Result, Script, Server};
 use std::time::{Duration, Instant};
 
@@ -29,13 +30,25 @@ pub struct Session {
     /// The server.
     pub server: Server,
     script: Script,
+    bots: Option<Bots>,
     cost: Cost,
 }
 
 impl Session {
-    /// Plays `script` on a server that has started.
+    /// Plays `script` on a server, which must start before the first step.
     pub fn new(server: Server, script: Script) -> Self {
-        Self { server, script, cost: Cost::default() }
+        Self { server, script, bots: None, cost: Cost::default() }
+    }
+
+    /// Has bots play in the server's last `count` slots.
+    #[must_use]
+    pub fn with_bots(self, count: u32) -> Self {
+        Self { bots: (count > 0).then(|| Bots::new(&self.server, count)), ..self }
+    }
+
+    /// How the fighting has gone, if there are bots.
+    pub fn tally(&self) -> Option<&Tally> {
+        self.bots.as_ref().map(|bots| &bots.tally)
     }
 
     /// What the server has put out since the last frame: at first, that of the level's start.
@@ -49,7 +62,11 @@ impl Session {
     /// Runs the next frame.
     pub fn step(&mut self) -> Result<Frame> {
         let number = self.cost.frames() + 1;
-        let actions = self.script.actions(number);
+        let mut actions = self.script.actions(number).to_vec();
+        if let Some(bots) = &mut self.bots {
+            bots.play(&self.server, &mut actions)?;
+        }
+        let actions = &actions;
         let (statements, started) = (self.server.vm.statements(), Instant::now());
         let (result, in_quakec) = if number % SPLIT_EVERY == 1 {
             let (result, in_quakec) = self.server.time_quakec(|server| server.frame(actions));

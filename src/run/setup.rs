@@ -30,6 +30,9 @@ pub(crate) struct Setup {
     /// How many client slots the server has; this does not turn deathmatch on
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u32).range(1..=255))]
     clients: u32,
+    /// Add players that explore, fight and respawn. They take the last slots, adding any they need
+    #[arg(long, value_name = "N", default_value_t = 0, value_parser = value_parser!(u32).range(..255))]
+    bots: u32,
     /// Set or create a cvar
     #[arg(long = "set", value_name = "CVAR=VALUE", value_parser = assignment)]
     cvars: Vec<(String, String)>,
@@ -75,7 +78,8 @@ impl Setup {
         let loaded = mod_source::load(&self.source)?;
         let mut options = Options::default();
         options.files = Arc::new(self.game.files(loaded.folder.as_deref())?);
-        (options.clients, options.fps, options.seed) = (self.clients, self.fps, self.seed);
+        options.clients = self.clients.max(self.bots + u32::from(self.input.is_some()));
+        (options.fps, options.seed) = (self.fps, self.seed);
         (options.statement_budget, options.events) = (self.statement_budget, events);
         options.cvars.clone_from(&self.cvars);
         options.engine = match self.engine {
@@ -93,6 +97,6 @@ impl Setup {
                 .map_err(|cause| anyhow!("{}, {cause}", path.display()))?,
             None => Script::default(),
         };
-        Ok((Session::new(server, script), title))
+        Ok((Session::new(server, script).with_bots(self.bots), title))
     }
 }

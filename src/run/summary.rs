@@ -36,8 +36,12 @@ pub(super) fn text(title: &str, session: &Session) -> String {
     if frames == 0 {
         return heading;
     }
+    let bots = session.tally().map_or(String::new(), |tally| {
+        let (woken, kills, places, deaths) = (tally.woken, tally.kills, tally.places(), tally.deaths);
+        format!("  bots        monsters woken {woken}, killed {kills} in {places} places; player deaths {deaths}\n")
+    });
     format!(
-        "{heading}  frame       mean {mean:.1} µs, p99 {:.1} µs, worst {:.1} µs ({:.2}% of the {:.1} ms budget)\n  \
+        "{heading}{bots}  frame       mean {mean:.1} µs, p99 {:.1} µs, worst {:.1} µs ({:.2}% of the {:.1} ms budget)\n  \
          of the mean QuakeC {:.1} µs, engine {:.1} µs\n  statements  {} a frame, {} in all\n",
         cost.percentile(99.0),
         cost.worst(),
@@ -69,6 +73,9 @@ pub(super) fn json(session: &Session) -> Value {
         },
         "statements": cost.statements(),
         "entities": server.entities().count(),
+        "bots": session.tally().map(|tally| json!({
+            "woken": tally.woken, "kills": tally.kills, "places": tally.places(), "deaths": tally.deaths,
+        })),
         "notes": notes.collect::<Vec<_>>(),
     })
 }

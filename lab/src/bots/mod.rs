@@ -1,0 +1,57 @@
+//! Players that need no script. They use only a player's keys and the engine's own fields, so they
+//! play any mod.
+
+mod bot;
+mod route;
+mod tally;
+
+use bot::Bot;
+use pegasus_server::{Action, Fields, Flags, Result, Server};
+use pegasus_vm::Entity;
+pub use tally::Tally;
+
+/// How often bots look around. They steer in every frame.
+const GLANCES_PER_SECOND: f64 = 10.0;
+
+pub(crate) struct Bots {
+    bots: Vec<Bot>,
+    pub(crate) tally: Tally,
+    /// Seconds played, which unlike game time go on from level to level.
+    clock: f64,
+}
+
+fn is_monster(fields: &Fields) -> bool {
+    fields.flags.any(Flags::MONSTER) && is_mortal(fields)
+}
+
+fn is_mortal(fields: &Fields) -> bool {
+    fields.health > 0.0 && fields.takedamage != 0.0
+}
+
+impl Bots {
+    /// Bots for the server's last `count` slots.
+    pub(crate) fn new(server: &Server, count: u32) -> Self {
+        let options = server.options();
+        let slots = options.clients.saturating_sub(count) + 1..=options.clients;
+        let bot = |(index, slot)| Bot::new(Entity(slot), index, options.seed);
+        Self { bots: (1..).zip(slots).map(bot).collect(), tally: Tally::default(), clock: 0.0 }
+    }
+
+    /// Adds what the bots do in the next frame.
+    pub(crate) fn play(&mut self, server: &Server, actions: &mut Vec<(Entity, Action)>) -> Result {
+        let before = self.clock;
+        self.clock += 1.0 / server.options().fps;
+        let glance =
+            (before * GLANCES_PER_SECOND).floor() != (self.clock * GLANCES_PER_SECOND).floor();
+        if glance {
+            self.tally.update(server);
+        }
+        for bot in &mut self.bots {
+            let client = bot.client;
+            actions.extend(
+                bot.play(server, self.clock, glance)?.into_iter().map(|action| (client, action)),
+            );
+        }
+        Ok(())
+    }
+}
