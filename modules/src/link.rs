@@ -1,0 +1,116 @@
+//! What carries the bytes: the trait that an engine implements, and a simulated network.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+/// A client's number, from 1.
+pub type Slot = u8;
+
+/// What a message asks of the network.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Delivery {
+    /// It arrives once, and in order with the client's other reliable messages.
+    Reliable,
+    /// It may be lost, or overtaken.
+    Unreliable,
+}
+
+/// Where a half puts its messages.
+pub trait Transport {
+    /// Sends one whole message: from the server to `client`, or from `client` to the server.
+    fn send(&mut self, client: Slot, delivery: Delivery, bytes: &[u8]);
+}
+
+/// How bad a [`Link`] is. The default is perfect.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Conditions {
+    /// The least time that a message takes, one way.
+    pub latency: Duration,
+    /// Each message takes up to this much longer.
+    pub jitter: Duration,
+    /// The chance, from 0 to 1, that an unreliable message is lost.
+    pub loss: f64,
+}
+
+/// A message that has crossed a [`Link`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Packet {
+    /// The client that it goes to or comes from.
+    pub client: Slot,
+    /// The message as it was sent.
+    pub bytes: Vec<u8>,
+}
+
+/// One direction of a simulated network. The same seed gives the same delays and losses.
+#[derive(Clone, Debug)]
+pub struct Link {
+    conditions: Conditions,
+    random: fastrand::Rng,
+    now: Duration,
+    sent: u64,
+    /// By time of arrival, and then by order of sending.
+    in_flight: BTreeMap<(Duration, u64), Packet>,
+    /// When each client's newest reliable message arrives; none may overtake it.
+    reliable_arrival: BTreeMap<Slot, Duration>,
+}
+
+impl Link {
+    /// An empty link at time zero.
+    pub fn new(conditions: Conditions, seed: u64) -> Self {
+        Self {
+            conditions,
+            random: fastrand::Rng::with_seed(seed),
+            now: Duration::ZERO,
+            sent: 0,
+            in_flight: BTreeMap::new(),
+            reliable_arrival: BTreeMap::new(),
+        }
+    }
+
+    /// Moves the link's clock.
+    pub fn set_time(&mut self, now: Duration) {
+        self.now = now;
+    }
+
+    /// The next message that has arrived by now.
+    pub fn receive(&mut self) -> Option<Packet> {
+        let next = self.in_flight.first_entry()?;
+        (next.key().0 <= self.now).then(|| next.remove())
+    }
+
+    /// Drops what is on its way for a client that left, so that the slot's next one starts clean.
+    pub fn disconnect(&mut self, client: Slot) {
+        self.in_flight.retain(|_, packet| packet.client != client);
+        self.reliable_arrival.remove(&client);
+    }
+
+    /// Queues a message, and says whether it will arrive.
+    pub(crate) fn carry(&mut self, client: Slot, delivery: Delivery, bytes: &[u8]) -> bool {
+        let Conditions { latency, jitter, loss } = self.conditions;
+        if delivery == Delivery::Unreliable && self.random.f64() < loss {
+            return false;
+        }
+        let delay = latency.saturating_add(jitter.mul_f64(self.random.f64()));
+        let mut arrival = self.now.saturating_add(delay);
+        if delivery == Delivery::Reliable {
+            let newest = self.reliable_arrival.entry(client).or_default();
+            arrival = arrival.max(*newest);
+            *newest = arrival;
+        }
+        self.sent += 1;
+        self.in_flight.insert((arrival, self.sent), Packet { client, bytes: bytes.to_vec() });
+        true
+    }
+}
+
+impl Default for Link {
+    fn default() -> Self {
+        Self::new(Conditions::default(), 0)
+    }
+}
+
+impl Transport for Link {
+    fn send(&mut self, client: Slot, delivery: Delivery, bytes: &[u8]) {
+        self.carry(client, delivery, bytes);
+    }
+}

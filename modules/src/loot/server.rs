@@ -1,0 +1,266 @@
+//! The one place where loot changes hands.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{Entity, Loot, Message, Refusal, Request};
+use crate::{DecodeError, Delivery, Slot, Transport};
+
+/// What came of a client's request.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    /// It opened this corpse, and got its credits.
+    Began(Entity),
+    /// It took these items.
+    Took(Vec<String>),
+    /// It closed its panel.
+    Closed,
+    /// It got nothing, and has been told why.
+    Refused(Refusal),
+}
+
+#[derive(Clone, Debug)]
+struct Corpse {
+    loot: Loot,
+    at_rest: bool,
+}
+
+impl Corpse {
+    fn message(&self, corpse: Entity) -> Message {
+        let Loot { credits, items } = self.loot.clone();
+        Message::Corpse { corpse, at_rest: self.at_rest, credits, items }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+struct Owner {
+    credits: u64,
+    stacks: BTreeMap<String, u64>,
+    viewing: Option<Entity>,
+}
+
+/// The server's half of loot. It trusts its caller, and checks only what clients ask for.
+#[derive(Clone, Debug, Default)]
+pub struct Server {
+    /// Only those that still hold something.
+    corpses: BTreeMap<Entity, Corpse>,
+    owners: BTreeMap<Entity, Owner>,
+    clients: BTreeSet<Slot>,
+}
+
+impl Server {
+    /// Adds a client that owns nothing, and tells it of every lootable corpse.
+    pub fn connect(&mut self, client: Slot, out: &mut impl Transport) {
+        self.owners.remove(&client.into());
+        self.clients.insert(client);
+        for (&corpse, state) in &self.corpses {
+            self.tell(client.into(), state.message(corpse), out);
+        }
+    }
+
+    /// Forgets a client and all that it owned. Gives what was left on its body.
+    pub fn disconnect(&mut self, client: Slot, out: &mut impl Transport) -> Loot {
+        self.clients.remove(&client);
+        self.remove(client.into(), out)
+    }
+
+    /// Forgets an entity that has left the world, and all that it owned. Gives what was left on it.
+    pub fn remove(&mut self, entity: Entity, out: &mut impl Transport) -> Loot {
+        self.owners.remove(&entity);
+        self.fill(entity, Loot::default(), out)
+    }
+
+    /// Puts `loot` on a corpse, and gives what it held before. Panels on the old loot close.
+    pub fn fill(&mut self, corpse: Entity, loot: Loot, out: &mut impl Transport) -> Loot {
+        let held = self.corpses.get_mut(&corpse).map(|state| std::mem::take(&mut state.loot));
+        self.replicate(corpse, out);
+        if !loot.is_empty() {
+            self.corpses.insert(corpse, Corpse { loot, at_rest: false });
+            self.replicate(corpse, out);
+        }
+        held.unwrap_or_default()
+    }
+
+    /// Asks of each lootable corpse whether its death animation is over, as only then it sparkles.
+    pub fn update(&mut self, at_rest: impl Fn(Entity) -> bool, out: &mut impl Transport) {
+        for (&corpse, state) in &mut self.corpses {
+            if state.at_rest != at_rest(corpse) {
+                state.at_rest = !state.at_rest;
+                broadcast(&self.clients, state.message(corpse), out);
+            }
+        }
+    }
+
+    /// What a corpse holds, if it is lootable.
+    pub fn loot(&self, corpse: Entity) -> Option<&Loot> {
+        self.corpses.get(&corpse).map(|state| &state.loot)
+    }
+
+    /// Gives the looter the corpse's credits and opens its panel. Returns the credits.
+    pub fn begin(
+        &mut self,
+        looter: Entity,
+        corpse: Entity,
+        out: &mut impl Transport,
+    ) -> Result<u32, Refusal> {
+        let credits = std::mem::take(&mut self.loot_mut(corpse)?.credits);
+        let owner = self.owners.entry(looter).or_default();
+        owner.viewing = Some(corpse);
+        owner.credits += u64::from(credits);
+        if credits > 0 {
+            let total = owner.credits;
+            self.replicate(corpse, out);
+            self.tell(looter, Message::Credits { total }, out);
+        }
+        broadcast(&self.clients, Message::Began { looter, corpse, credits }, out);
+        Ok(credits)
+    }
+
+    /// Moves one item from a corpse to the looter's stack of it.
+    pub fn take(
+        &mut self,
+        looter: Entity,
+        corpse: Entity,
+        item: &str,
+        out: &mut impl Transport,
+    ) -> Result<(), Refusal> {
+        let items = &mut self.loot_mut(corpse)?.items;
+        items.remove(items.iter().position(|held| held == item).ok_or(Refusal::NoSuchItem)?);
+        self.replicate(corpse, out);
+        self.grant(looter, item, out);
+        Ok(())
+    }
+
+    /// Moves every item from a corpse to the looter, and returns them.
+    pub fn take_all(
+        &mut self,
+        looter: Entity,
+        corpse: Entity,
+        out: &mut impl Transport,
+    ) -> Result<Vec<String>, Refusal> {
+        let items = std::mem::take(&mut self.loot_mut(corpse)?.items);
+        if !items.is_empty() {
+            self.replicate(corpse, out);
+        }
+        items.iter().for_each(|item| self.grant(looter, item, out));
+        Ok(items)
+    }
+
+    /// Closes the looter's panel.
+    pub fn close(&mut self, looter: Entity, out: &mut impl Transport) {
+        if self.owners.get_mut(&looter).and_then(|owner| owner.viewing.take()).is_some() {
+            self.tell(looter, Message::Closed {}, out);
+        }
+    }
+
+    /// Carries out a client's request, if the corpse is lootable, `in_reach` of the client, and
+    /// holds what is asked for.
+    pub fn receive(
+        &mut self,
+        client: Slot,
+        bytes: &[u8],
+        in_reach: impl Fn(Entity) -> bool,
+        out: &mut impl Transport,
+    ) -> Result<Outcome, DecodeError> {
+        let looter = client.into();
+        let result = match Request::decode(bytes)? {
+            Request::Open { corpse }
+            | Request::Take { corpse, .. }
+            | Request::TakeAll { corpse }
+                if self.corpses.contains_key(&corpse) && !in_reach(corpse) =>
+            {
+                Err(Refusal::OutOfReach)
+            }
+            Request::Open { corpse } => {
+                self.begin(looter, corpse, out).map(|_| Outcome::Began(corpse))
+            }
+            Request::Take { corpse, item } => {
+                self.take(looter, corpse, &item, out).map(|()| Outcome::Took(vec![item]))
+            }
+            Request::TakeAll { corpse } => self.take_all(looter, corpse, out).map(Outcome::Took),
+            Request::Close {} => {
+                self.close(looter, out);
+                Ok(Outcome::Closed)
+            }
+        };
+        Ok(result.unwrap_or_else(|why| {
+            self.tell(looter, Message::Refused { why }, out);
+            Outcome::Refused(why)
+        }))
+    }
+
+    /// The corpse that a looter has open.
+    pub fn viewing(&self, looter: Entity) -> Option<Entity> {
+        self.owners.get(&looter)?.viewing
+    }
+
+    /// The credits that an entity owns.
+    pub fn credits(&self, owner: Entity) -> u64 {
+        self.owners.get(&owner).map_or(0, |owner| owner.credits)
+    }
+
+    /// How many of an item an entity owns.
+    pub fn owned(&self, owner: Entity, item: &str) -> u64 {
+        self.owners.get(&owner).and_then(|owner| owner.stacks.get(item)).copied().unwrap_or(0)
+    }
+
+    /// Takes credits from their owner. With too few, it changes nothing and returns false.
+    pub fn spend(&mut self, owner: Entity, credits: u64, out: &mut impl Transport) -> bool {
+        let Some(total) = self.credits(owner).checked_sub(credits) else { return false };
+        self.owners.entry(owner).or_default().credits = total;
+        self.tell(owner, Message::Credits { total }, out);
+        true
+    }
+
+    /// Takes items from their owner. With too few, it changes nothing and returns false.
+    pub fn consume(
+        &mut self,
+        owner: Entity,
+        item: &str,
+        count: u64,
+        out: &mut impl Transport,
+    ) -> bool {
+        let Some(left) = self.owned(owner, item).checked_sub(count) else { return false };
+        if count > 0 {
+            self.set_stack(owner, item, left, out);
+        }
+        true
+    }
+
+    fn loot_mut(&mut self, corpse: Entity) -> Result<&mut Loot, Refusal> {
+        self.corpses.get_mut(&corpse).map(|state| &mut state.loot).ok_or(Refusal::NotLootable)
+    }
+
+    fn grant(&mut self, looter: Entity, item: &str, out: &mut impl Transport) {
+        self.set_stack(looter, item, self.owned(looter, item) + 1, out);
+        broadcast(&self.clients, Message::Took { looter, item: item.to_owned() }, out);
+    }
+
+    fn set_stack(&mut self, owner: Entity, item: &str, count: u64, out: &mut impl Transport) {
+        self.owners.entry(owner).or_default().stacks.insert(item.to_owned(), count);
+        self.tell(owner, Message::Stack { item: item.to_owned(), count }, out);
+    }
+
+    /// Sends everyone a corpse that has changed, and forgets it if it is now empty.
+    fn replicate(&mut self, corpse: Entity, out: &mut impl Transport) {
+        let Some(state) = self.corpses.get(&corpse) else { return };
+        broadcast(&self.clients, state.message(corpse), out);
+        if state.loot.is_empty() {
+            self.corpses.remove(&corpse);
+            for owner in self.owners.values_mut() {
+                owner.viewing.take_if(|viewed| *viewed == corpse);
+            }
+        }
+    }
+
+    fn tell(&self, owner: Entity, message: Message, out: &mut impl Transport) {
+        if let Some(client) = Slot::try_from(owner).ok().filter(|slot| self.clients.contains(slot))
+        {
+            out.send(client, Delivery::Reliable, &message.encode());
+        }
+    }
+}
+
+fn broadcast(clients: &BTreeSet<Slot>, message: Message, out: &mut impl Transport) {
+    let bytes = message.encode();
+    clients.iter().for_each(|&client| out.send(client, Delivery::Reliable, &bytes));
+}
