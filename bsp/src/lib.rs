@@ -3,6 +3,7 @@
 mod compile;
 mod convex;
 mod error;
+mod exact;
 mod hull;
 pub mod limits;
 mod load;
@@ -12,6 +13,7 @@ mod visibility;
 
 pub use compile::{Brush, Sketch};
 pub use error::Error;
+pub use exact::{Face, Geometry, Parry, Solids, trace_box_exact};
 pub use hull::{Contents, HullSize, trace_box};
 pub use load::{EntityText, parse_entities};
 pub use map::{Map, Model};

@@ -46,6 +46,10 @@ impl Map {
         Some(Model { trees: &self.trees, shape: self.models.get(index)? })
     }
 
+    pub(crate) fn models(&self) -> impl Iterator<Item = Model<'_>> {
+        self.models.iter().map(|shape| Model { trees: &self.trees, shape })
+    }
+
     /// The level itself, without its doors, lifts and triggers.
     pub fn world(&self) -> Model<'_> {
         Model { trees: &self.trees, shape: &self.models[0] }

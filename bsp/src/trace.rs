@@ -75,6 +75,11 @@ impl Trace {
             in_water: false,
         }
     }
+
+    /// A move that never came out of solid.
+    pub(crate) fn buried(end: Vec3) -> Self {
+        Self { start_solid: true, all_solid: true, in_open: false, ..Self::clear(end) }
+    }
 }
 
 /// How far short of a surface a trace stops, so that rounding does not put its end inside.

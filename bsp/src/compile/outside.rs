@@ -2,9 +2,9 @@
 
 use glam::Vec3;
 
+use crate::Error;
 use crate::convex::{Budget, Polytope, Vector, for_each_portal, narrow};
 use crate::hull::{Child, Hull};
-use crate::{Contents, Error};
 
 /// For each leaf, whether it is joined to the space beyond `bounds`. `None` if the level is not
 /// known to be sealed: one of the `occupants` is outside, or none is inside.
@@ -15,7 +15,7 @@ pub(super) fn find_outside(
     occupants: &[Vec3],
     budget: &mut Budget,
 ) -> Result<Option<Vec<bool>>, Error> {
-    let is_open = |leaf: &Child| !matches!(leaf.contents(), Contents::SOLID | Contents::SKY);
+    let is_open = |leaf: &Child| leaf.contents().is_open();
     let occupied: Vec<_> = occupants.iter().map(|&at| hull.leaf(at)).filter(is_open).collect();
     if occupied.is_empty() {
         return Ok(None);

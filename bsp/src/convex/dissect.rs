@@ -1,8 +1,8 @@
 //! Recovers from a hull's tree the shapes that it leaves unsaid.
 
 use super::{Budget, Plane, Polytope, Vector, polygon, widen};
-use crate::Error;
 use crate::hull::{Child, Hull, Node};
+use crate::{Contents, Error};
 
 /// A portal narrower than about twice this is a crack left by rounding.
 const LEAST_BREADTH: f64 = 0.005;
@@ -10,6 +10,24 @@ const LEAST_BREADTH: f64 = 0.005;
 fn plane_of(hull: &Hull, node: &Node) -> Plane {
     let normal = node.axis().map_or(widen(hull.normal(node)), |axis| Vector::ith(axis, 1.0));
     Plane { normal, distance: node.distance.into() }
+}
+
+/// Visits the part of each leaf of `hull` that lies within `space`.
+pub(crate) fn for_each_leaf(
+    hull: Hull,
+    space: Polytope,
+    budget: &mut Budget,
+    visit: &mut dyn FnMut(Contents, Polytope),
+) -> Result<(), Error> {
+    let Some(node) = hull.node(hull.root) else {
+        visit(hull.root.contents(), space);
+        return Ok(());
+    };
+    for (half, root) in space.split(&plane_of(&hull, node), budget)?.into_iter().zip(node.children)
+    {
+        half.map_or(Ok(()), |half| for_each_leaf(Hull { root, ..hull }, half, budget, visit))?;
+    }
+    Ok(())
 }
 
 /// A polygon along which two leaves meet.

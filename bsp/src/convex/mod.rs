@@ -8,7 +8,7 @@ mod polytope;
 use glam::Vec3;
 
 pub(crate) use brush::{Material, Volume};
-pub(crate) use dissect::for_each_portal;
+pub(crate) use dissect::{for_each_leaf, for_each_portal};
 pub(crate) use polytope::Polytope;
 
 use crate::{Error, limits};
@@ -35,15 +35,11 @@ pub(crate) struct Plane {
 }
 
 impl Plane {
-    /// The six sides of a box: low x, high x, and so on.
-    pub(crate) fn around([mins, maxs]: [Vector; 2]) -> [Self; 6] {
-        std::array::from_fn(|side| {
-            let (axis, normal) = (side / 2, Vector::ith(side / 2, 1.0));
-            match side % 2 {
-                0 => Self { normal, distance: mins[axis] }.flipped(),
-                _ => Self { normal, distance: maxs[axis] },
-            }
-        })
+    /// The low or the high side of a box, along `axis`.
+    #[inline]
+    pub(crate) fn side(bounds: &[Vector; 2], axis: usize, high: bool) -> Self {
+        let sign = if high { 1.0 } else { -1.0 };
+        Self { normal: Vector::ith(axis, sign), distance: sign * bounds[usize::from(high)][axis] }
     }
 
     #[inline]

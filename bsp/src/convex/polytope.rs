@@ -42,12 +42,12 @@ impl Polytope {
         let corner = |bits: usize| Vector::from_fn(|axis, _| bounds[bits >> axis & 1][axis]);
         let sides =
             [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
-        let facet = |(plane, side): (Plane, [usize; 4])| Facet {
-            plane,
+        let facet = |(index, side): (usize, [usize; 4])| Facet {
+            plane: Plane::side(&bounds, index / 2, index % 2 == 1),
             corners: side.map(corner).to_vec(),
             used: true,
         };
-        Self { facets: Plane::around(bounds).into_iter().zip(sides).map(facet).collect() }
+        Self { facets: sides.into_iter().enumerate().map(facet).collect() }
     }
 
     /// What lies within `bounds` and behind all of `planes`, if anything does.

@@ -28,6 +28,11 @@ impl Contents {
     pub const LAVA: Self = Self(-5);
     /// The inside of a sky brush, which is solid in the hulls for boxes.
     pub const SKY: Self = Self(-6);
+
+    /// Whether a box can be there.
+    pub(crate) fn is_open(self) -> bool {
+        self != Self::SOLID && self != Self::SKY
+    }
 }
 
 /// The three sizes of box for which a map stores collision.

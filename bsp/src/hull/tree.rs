@@ -6,7 +6,7 @@ use crate::{Contents, Error, limits};
 
 /// The nodes of every hull of every model. Whoever fills it vouches that each index is in range,
 /// and that no tree is deeper than [`TREE_DEPTH`](crate::limits::TREE_DEPTH).
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Trees {
     pub nodes: Vec<Node>,
     pub normals: Vec<Vec3>,

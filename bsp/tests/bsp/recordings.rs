@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use glam::Vec3;
-use pegasus_bsp::{Map, Sweep};
+use pegasus_bsp::{Geometry, Map, Parry, Solids, Sweep};
 
 use crate::support::{shared, shared_map};
 
@@ -39,4 +39,22 @@ fn hull_traces_equal_the_engines() {
         }
     }
     assert!(count > 30_000, "{count}");
+}
+
+#[test]
+#[ignore = "reads ../shared"]
+fn exact_sweeps_lie_within_the_bounds_from_the_brushes() {
+    let (mut count, mut parry_outside) = (0, 0);
+    for (name, map, rows) in recordings("exact-") {
+        let solids = Solids::new(&map, Geometry::Leaves).unwrap();
+        let parry = Parry::new(&solids);
+        for (sweep, bounds) in rows {
+            let bounds = bounds[0] - 1e-6..=bounds[1] + 1e-6;
+            let trace = solids.trace(0, Vec3::ZERO, &sweep);
+            assert!(bounds.contains(&trace.fraction), "{name}: {sweep:?} {trace:?} {bounds:?}");
+            parry_outside += usize::from(!bounds.contains(&parry.trace(&sweep).fraction));
+            count += 1;
+        }
+    }
+    assert!(count > 10_000 && parry_outside < count / 1000, "{parry_outside} of {count}");
 }

@@ -1,0 +1,124 @@
+//! A moving box against one convex cell. With the cell's planes pushed out by the box, it is a
+//! line against a convex solid.
+
+use crate::Error;
+use crate::convex::{Budget, Material, Plane, Polytope, Vector};
+
+/// A convex piece of solid space.
+#[derive(Debug)]
+pub(super) struct Cell {
+    pub bounds: [Vector; 2],
+    /// Slanted faces and edge bevels. Most cells are boxes, and have none.
+    planes: Box<[Plane]>,
+    pub material: Material,
+}
+
+/// A box's move in the cell's space.
+#[derive(Clone, Copy)]
+pub(super) struct Probe {
+    /// The box's centre.
+    pub start: Vector,
+    pub travel: Vector,
+    pub half_size: Vector,
+    /// One over `travel`, kept finite.
+    slowness: Vector,
+}
+
+impl Probe {
+    #[inline]
+    pub(super) fn new(start: Vector, travel: Vector, half_size: Vector) -> Self {
+        let slowness = travel.map(|part| 1.0 / if part == 0.0 { 1e-100 } else { part });
+        Self { start, travel, half_size, slowness }
+    }
+
+    /// How far along `plane`'s normal the box's centre is when the box touches it.
+    #[inline]
+    pub(super) fn touching(&self, plane: &Plane) -> f64 {
+        plane.distance + plane.normal.abs().dot(&self.half_size)
+    }
+
+    /// The gap between the box and `plane` at the start, and how much the whole move widens it.
+    #[inline]
+    fn gap(&self, plane: &Plane) -> (f64, f64) {
+        (plane.normal.dot(&self.start) - self.touching(plane), plane.normal.dot(&self.travel))
+    }
+}
+
+/// When a box is in a cell, in fractions of its move. Either end may lie beyond the move.
+#[derive(Clone, Copy)]
+pub(super) struct Span {
+    pub enter: f64,
+    pub leave: f64,
+}
+
+// One instruction each, where `f64::max` and `f64::min` spend more on NaN.
+fn later(a: f64, b: f64) -> f64 {
+    if a > b { a } else { b }
+}
+
+fn earlier(a: f64, b: f64) -> f64 {
+    if a < b { a } else { b }
+}
+
+impl Cell {
+    pub(super) fn new(
+        shape: &Polytope,
+        material: Material,
+        budget: &mut Budget,
+    ) -> Result<Self, Error> {
+        Ok(Self { bounds: shape.bounds(), planes: shape.slanted_planes(budget)?.into(), material })
+    }
+
+    pub(super) fn cuboid(bounds: [Vector; 2]) -> Self {
+        Self { bounds, planes: Box::default(), material: Material::Solid }
+    }
+
+    /// When the box is more than `depth` into this cell, if it ever is during the move.
+    #[inline]
+    pub(super) fn span(&self, probe: &Probe, depth: f64) -> Option<Span> {
+        let (mut enter, mut leave) = (f64::MIN, f64::MAX);
+        for axis in 0..3 {
+            let [low, high] = self.slab_times(probe, axis, depth);
+            (enter, leave) = (later(enter, earlier(low, high)), earlier(leave, later(low, high)));
+        }
+        let is_met = |enter, leave| later(enter, 0.0) < earlier(leave, 1.0);
+        if !is_met(enter, leave) {
+            return None;
+        }
+        for plane in &self.planes {
+            let (gap, widening) = probe.gap(plane);
+            // A move along the plane divides by +0, and so leaves never, or before it starts.
+            let time = -(gap + depth) / (widening + 0.0);
+            enter = later(enter, if widening < 0.0 { time } else { f64::MIN });
+            leave = earlier(leave, if widening < 0.0 { f64::MAX } else { time });
+        }
+        is_met(enter, leave).then_some(Span { enter, leave })
+    }
+
+    /// When the box gets `depth` into this cell, and through which plane. The move must meet it.
+    pub(super) fn entry(&self, probe: &Probe, depth: f64) -> (f64, Plane) {
+        let times = Vector::from_fn(|axis, _| {
+            let [low, high] = self.slab_times(probe, axis, depth);
+            earlier(low, high)
+        });
+        // On a tie the floor wins, so that a box that lands on the very edge of a ledge stands.
+        let axis = [1, 0]
+            .into_iter()
+            .fold(2, |best, axis| if times[axis] > times[best] { axis } else { best });
+        let side = Plane::side(&self.bounds, axis, probe.travel[axis] < 0.0);
+        self.planes.iter().fold((times[axis], side), |last, plane| {
+            let (gap, widening) = probe.gap(plane);
+            let time = -(gap + depth) / widening;
+            if widening < 0.0 && time > last.0 { (time, *plane) } else { last }
+        })
+    }
+
+    /// When the box is `depth` past the low and the high side of the bounds along `axis`.
+    #[inline]
+    fn slab_times(&self, probe: &Probe, axis: usize, depth: f64) -> [f64; 2] {
+        let (start, reach) = (probe.start[axis], probe.half_size[axis] - depth);
+        let [low, high] =
+            [self.bounds[0][axis] - (start + reach), self.bounds[1][axis] - (start - reach)];
+        [low * probe.slowness[axis], high * probe.slowness[axis]]
+    }
+}

@@ -1,0 +1,182 @@
+//! The exact sweep: the first contact of a box of any size with the convex cells of solid space.
+
+mod cell;
+mod parry;
+mod sieve;
+mod surface;
+mod sweep;
+
+use glam::Vec3;
+
+use cell::Cell;
+pub use parry::Parry;
+use sieve::Sieve;
+pub use surface::Face;
+use sweep::Obstacle;
+
+use crate::convex::{Budget, Material, Polytope, Vector, Volume, for_each_leaf, narrow, widen};
+use crate::hull::{Child, Trees};
+use crate::{Bounds, Contents, Error, HullSize, Map, Model, Sweep, Trace, limits};
+
+/// Where the shape of solid space is taken from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Geometry {
+    /// The solid and sky leaves of hull 0. Every map has them, but they leave out clip brushes.
+    #[default]
+    Leaves,
+    /// The brushes of a `.map` file or a BSPX BRUSHLIST, clip brushes included.
+    Brushes,
+}
+
+/// A map prepared for exact sweeps.
+///
+/// A box that only touches a surface is free: it can start there, slide along it and pass an edge.
+/// Sky and clip brushes let through what is under 3 units each way, and stop anything larger.
+#[derive(Debug)]
+pub struct Solids {
+    bodies: Vec<Body>,
+    trees: Trees,
+}
+
+/// One model's solid space.
+#[derive(Debug)]
+struct Body {
+    cells: Vec<Cell>,
+    /// The faces of each cell, which a sweep does not read.
+    shapes: Vec<Polytope>,
+    sieve: Sieve,
+    /// Where the cells end, if all beyond is solid.
+    enclosure: Option<Bounds>,
+    /// Hull 0, which knows where the liquids are.
+    root: Child,
+}
+
+impl Solids {
+    /// Prepares every model of `map`.
+    pub fn new(map: &Map, geometry: Geometry) -> Result<Self, Error> {
+        let budget = &mut Budget::new();
+        let mut bodies = Vec::new();
+        for (index, model) in map.models().enumerate() {
+            let (pieces, enclosure) = match geometry {
+                Geometry::Leaves => (solid_leaves(model, budget)?, enclosure(model)),
+                Geometry::Brushes => {
+                    let brushes = map.brushes.as_ref().map_err(Error::clone)?;
+                    (solid_brushes(&brushes[index], budget)?, None)
+                }
+            };
+            let mut pieces = pieces
+                .into_iter()
+                .map(|(material, shape)| Ok((Cell::new(&shape, material, budget)?, shape)))
+                .collect::<Result<Vec<_>, Error>>()?;
+            sieve::arrange(&mut pieces, &|piece| piece.0.bounds);
+            let (cells, shapes): (Vec<_>, _) = pieces.into_iter().unzip();
+            let sieve = Sieve::new(&cells.iter().map(|cell| cell.bounds).collect::<Vec<_>>());
+            bodies.push(Body {
+                cells,
+                shapes,
+                sieve,
+                enclosure,
+                root: model.hull(HullSize::Point).root,
+            });
+        }
+        Ok(Self { bodies, trees: map.trees.clone() })
+    }
+
+    /// Sweeps a box against one model, placed at `origin`. If the start was free, so is the end.
+    /// A model that the map does not have is empty.
+    pub fn trace(&self, model: usize, origin: Vec3, sweep: &Sweep) -> Trace {
+        let Some(body) = self.bodies.get(model) else { return Trace::clear(sweep.end) };
+        if body.buries(sweep.start - origin) {
+            return Trace::buried(sweep.end);
+        }
+        let mut trace = sweep::trace(body, origin, sweep);
+        if sweep::is_point(sweep) && !trace.all_solid {
+            // Monsters use these flags to tell that a line of sight crosses a liquid's surface.
+            let passed =
+                self.trees.hull(body.root).trace(origin, &Sweep::line(sweep.start, trace.end));
+            (trace.in_open, trace.in_water) = (passed.in_open || !passed.in_water, passed.in_water);
+        }
+        trace
+    }
+
+    /// The face that stops [`trace`](Self::trace), in world space. If the box meets an edge or a
+    /// corner, it is the face there that is turned most towards the box.
+    pub fn blocking_face(&self, model: usize, origin: Vec3, sweep: &Sweep) -> Option<Face> {
+        let body = self.bodies.get(model)?;
+        let (cell, normal) = sweep::blocker(body, origin, sweep)?;
+        let index = body.cells.element_offset(cell)?;
+        let facets = body.shapes[index].facets.iter();
+        let facet = facets
+            .max_by(|a, b| a.plane.normal.dot(&normal).total_cmp(&b.plane.normal.dot(&normal)))?;
+        Some(Face {
+            normal: narrow(facet.plane.normal),
+            corners: facet.corners.iter().map(|&corner| narrow(corner) + origin).collect(),
+            sky: cell.material == Material::Sky,
+        })
+    }
+}
+
+/// Sweeps a box exactly against the box of an entity at `origin`.
+pub fn trace_box_exact(origin: Vec3, bounds: Bounds, sweep: &Sweep) -> Trace {
+    sweep::trace(&Cell::cuboid([bounds.mins, bounds.maxs].map(widen)), origin, sweep)
+}
+
+impl Body {
+    fn buries(&self, point: Vec3) -> bool {
+        self.enclosure
+            .is_some_and(|space| (point.cmplt(space.mins) | point.cmpgt(space.maxs)).any())
+    }
+}
+
+impl Obstacle for Body {
+    #[inline]
+    fn for_each_near<'a>(&'a self, bounds: &[Vector; 2], mut visit: impl FnMut(&'a Cell)) {
+        self.sieve.for_each(bounds, |index| visit(&self.cells[index]));
+    }
+}
+
+/// The space that is cut into leaves: the model's bounds, and a rind for the leaves around it.
+fn space_of(model: Model) -> Bounds {
+    let reach = Vec3::splat(limits::COORDINATE as f32);
+    let Bounds { mins, maxs } = model.bounds();
+    // Stored bounds can be anything.
+    let [a, b] =
+        [mins, maxs].map(|at| Vec3::select(at.is_nan_mask(), Vec3::ZERO, at).clamp(-reach, reach));
+    Bounds { mins: a.min(b) - 64.0, maxs: a.max(b) + 64.0 }
+}
+
+fn enclosure(model: Model) -> Option<Bounds> {
+    let space = space_of(model);
+    [space.mins, space.maxs]
+        .iter()
+        .all(|&at| model.contents(at) == Contents::SOLID)
+        .then_some(space)
+}
+
+fn solid_leaves(model: Model, budget: &mut Budget) -> Result<Vec<(Material, Polytope)>, Error> {
+    let Bounds { mins, maxs } = space_of(model);
+    let space = Polytope::cuboid([mins, maxs].map(widen));
+    let mut pieces = Vec::new();
+    for_each_leaf(
+        model.hull(HullSize::Point),
+        space,
+        budget,
+        &mut |contents, shape| match contents {
+            Contents::SOLID => pieces.push((Material::Solid, shape)),
+            Contents::SKY => pieces.push((Material::Sky, shape)),
+            _ => {}
+        },
+    )?;
+    Ok(pieces)
+}
+
+fn solid_brushes(
+    brushes: &[Volume],
+    budget: &mut Budget,
+) -> Result<Vec<(Material, Polytope)>, Error> {
+    let mut pieces = Vec::new();
+    for brush in brushes.iter().filter(|brush| brush.material.stops_boxes()) {
+        pieces.extend(brush.shape(budget)?.map(|shape| (brush.material, shape)));
+    }
+    Ok(pieces)
+}

@@ -1,0 +1,136 @@
+//! A second opinion on the exact sweep, from parry3d's tree and its GJK and EPA solvers. It is
+//! given only the corners of the cells, and none of their planes.
+
+use glam::Vec3;
+use parry3d::bounding_volume::Aabb;
+use parry3d::math::Pose;
+use parry3d::partitioning::{Bvh, BvhBuildStrategy, BvhNode};
+use parry3d::query::details::{
+    cast_shapes_support_map_support_map, contact_support_map_support_map,
+};
+use parry3d::query::{Ray, RayCast, ShapeCastOptions};
+use parry3d::shape::{Cuboid, SupportMap};
+
+use super::Solids;
+use super::sweep::is_point;
+use crate::convex::{Material, narrow};
+use crate::{Sweep, Trace};
+
+/// The solvers are unreliable where shapes just touch, so a swept box is smaller by this much.
+const SHRINK: f32 = 1.0 / 64.0;
+
+/// The world model of some [`Solids`], in parry3d.
+pub struct Parry {
+    tree: Bvh,
+    cells: Vec<(Material, Vec<Vec3>)>,
+}
+
+/// A cell as seen from a point nearby, which keeps the numbers small.
+struct Cloud<'a> {
+    corners: &'a [Vec3],
+    seen_from: Vec3,
+}
+
+impl SupportMap for Cloud<'_> {
+    fn local_support_point(&self, direction: Vec3) -> Vec3 {
+        let corners = self.corners.iter().map(|&corner| corner - self.seen_from);
+        corners.max_by(|a, b| a.dot(direction).total_cmp(&b.dot(direction))).unwrap_or_default()
+    }
+}
+
+impl Parry {
+    /// Builds parry3d's tree over the world's cells.
+    pub fn new(solids: &Solids) -> Self {
+        let world = &solids.bodies[0];
+        let (mut boxes, mut cells) = (Vec::new(), Vec::new());
+        for (cell, shape) in world.cells.iter().zip(&world.shapes) {
+            let mut corners: Vec<_> = shape.corners().copied().map(narrow).collect();
+            corners.sort_by_key(|corner| corner.to_array().map(f32::to_bits));
+            corners.dedup();
+            boxes.push(Aabb::new(narrow(cell.bounds[0]), narrow(cell.bounds[1])));
+            cells.push((cell.material, corners));
+        }
+        Self { tree: Bvh::from_leaves(BvhBuildStrategy::Binned, &boxes), cells }
+    }
+
+    /// The first contact of a box with the world. Unlike the other traces it ends on the surface,
+    /// not 1/32 unit off it, and a start in solid ends it at once, with a fraction of 0.
+    pub fn trace(&self, sweep: &Sweep) -> Trace {
+        let (centre, half_size) = centre_and_half(sweep);
+        let shape = Cuboid::new((half_size - SHRINK).max(Vec3::ZERO));
+        let ray = Ray::new(centre, sweep.end - sweep.start);
+        if !(centre + half_size + ray.dir).is_finite() {
+            return Trace::clear(sweep.end);
+        }
+        let buried = self.least_gap(sweep, shape, 0.0).is_some_and(|gap| gap < 0.0);
+        if buried {
+            return Trace { fraction: 0.0, ..Trace::buried(sweep.start) };
+        }
+        let options = ShapeCastOptions::with_max_time_of_impact(1.0);
+        let first = self.tree.find_best(
+            1.0,
+            |node, best| {
+                grown(node, half_size).cast_local_ray(&ray, best, true).unwrap_or(f32::MAX)
+            },
+            |index, _| {
+                let cell = self.cloud(index, sweep)?;
+                cast_shapes_support_map_support_map(
+                    &Pose::IDENTITY,
+                    ray.dir,
+                    &cell,
+                    &shape,
+                    options,
+                )
+            },
+        );
+        let Some((_, hit)) = first else { return Trace::clear(sweep.end) };
+        let end = sweep.start + ray.dir * hit.time_of_impact;
+        Trace {
+            fraction: hit.time_of_impact,
+            normal: hit.normal1,
+            distance: hit.normal1.dot(end),
+            ..Trace::clear(end)
+        }
+    }
+
+    /// The distance from a box at `point` to the nearest solid, or infinity if there is none. For
+    /// a box in solid it is negative: how far it must move to leave the cell that it is deepest in.
+    pub fn clearance(&self, point: Vec3, mins: Vec3, maxs: Vec3) -> f32 {
+        let still = Sweep { start: point, end: point, mins, maxs };
+        let shape = Cuboid::new(centre_and_half(&still).1);
+        self.least_gap(&still, shape, f32::MAX).unwrap_or(f32::INFINITY)
+    }
+
+    /// The least distance under `within` from `shape`, at the start of `sweep`, to a cell.
+    fn least_gap(&self, sweep: &Sweep, shape: Cuboid, within: f32) -> Option<f32> {
+        let centre = Some(centre_and_half(sweep).0).filter(|centre| centre.is_finite())?;
+        let least = self.tree.find_best(
+            within,
+            |node, _| {
+                let Aabb { mins, maxs } = grown(node, shape.half_extents);
+                let gap = centre.distance(centre.max(mins).min(maxs));
+                if gap > 0.0 { gap } else { f32::MIN }
+            },
+            |index, _| {
+                let cell = self.cloud(index, sweep)?;
+                Some(contact_support_map_support_map(&Pose::IDENTITY, &cell, &shape, within)?.dist)
+            },
+        );
+        least.map(|(_, gap)| gap)
+    }
+
+    /// A cell, unless this box passes through it.
+    fn cloud(&self, index: u32, sweep: &Sweep) -> Option<Cloud<'_>> {
+        let (material, corners) = &self.cells[index as usize];
+        let stops = *material == Material::Solid || !is_point(sweep);
+        stops.then(|| Cloud { corners, seen_from: centre_and_half(sweep).0 })
+    }
+}
+
+fn centre_and_half(sweep: &Sweep) -> (Vec3, Vec3) {
+    (sweep.start + sweep.mins.midpoint(sweep.maxs), (sweep.maxs - sweep.mins).abs() / 2.0)
+}
+
+fn grown(node: &BvhNode, by: Vec3) -> Aabb {
+    Aabb::new(node.mins() - by, node.maxs() + by)
+}
