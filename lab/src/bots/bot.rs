@@ -47,8 +47,9 @@ pub(super) struct Bot {
     /// The places still to pass, last first.
     route: Vec<Vec3>,
     last_progress: f64,
-    /// Until when it ignores an entity, or avoids a spot.
+    /// Until when it ignores an enemy or a door, a goal that it has set out for, and a spot.
     shunned: FxHashMap<Entity, f64>,
+    tried: FxHashMap<Entity, f64>,
     barred: FxHashMap<IVec3, f64>,
     visited: FxHashMap<IVec3, f64>,
 }
@@ -66,6 +67,7 @@ impl Bot {
             route: Vec::new(),
             last_progress: 0.0,
             shunned: FxHashMap::default(),
+            tried: FxHashMap::default(),
             barred: FxHashMap::default(),
             visited: FxHashMap::default(),
         }
@@ -118,9 +120,9 @@ impl Bot {
         let (mut nearest, mut range) = (None, SIGHT);
         for entity in server.entities() {
             let fields = server.entity(entity);
-            // Buttons and secret doors that have health open to a shot.
-            let target =
-                self.is_foe(server, entity) || (fields.solid == Solid::BSP && is_mortal(fields));
+            // Some buttons and doors open to a shot.
+            let switch = is_mortal(fields) && !server.is_client(entity);
+            let target = switch || self.is_foe(server, entity);
             let distance = eye.distance(fields.centre());
             if target && distance < range && !self.shunned.contains_key(&entity) {
                 let shot = server.trace(
@@ -156,7 +158,7 @@ impl Bot {
             Solid::BSP => class == b"func_button",
             _ => self.is_foe(server, entity),
         };
-        wanted && !self.shunned.contains_key(&entity)
+        wanted && !self.tried.contains_key(&entity)
     }
 
     fn choose_route(&mut self, server: &Server, now: f64) -> Result {
@@ -176,10 +178,16 @@ impl Bot {
             if !astray && now - self.last_progress < STEP_PATIENCE {
                 return Ok(());
             } else if !astray {
-                self.barred.insert(cell(next, SPOT), now + SHUNNED_FOR);
+                let blocker =
+                    server.trace(&me.sweep_to(next), Obstacles::Brushes, self.client)?.entity;
+                match blocker.filter(|&blocker| blocker != Entity::WORLD) {
+                    Some(door) => self.shunned.insert(door, now + SHUNNED_FOR),
+                    None => self.barred.insert(cell(next, SPOT), now + 3.0 * SHUNNED_FOR),
+                };
             }
         }
-        if !me.flags.any(Flags::ON_GROUND) && me.waterlevel < 2.0 && me.velocity.z != 0.0 {
+        let airborne = !me.flags.any(Flags::ON_GROUND) && me.waterlevel < 2.0;
+        if airborne && now - self.last_progress < 2.0 * STEP_PATIENCE {
             return Ok(());
         }
         self.plan(server, now)
@@ -187,6 +195,7 @@ impl Bot {
 
     fn plan(&mut self, server: &Server, now: f64) -> Result {
         self.barred.retain(|_, until| *until > now);
+        self.tried.retain(|_, until| *until > now);
         let me = server.entity(self.client);
         let goals: Vec<_> =
             server.entities().filter(|&entity| self.is_worth_reaching(server, entity)).collect();
@@ -194,20 +203,24 @@ impl Bot {
             (place + me.maxs).cmpge(goal.absmin).all() && (place + me.mins).cmple(goal.absmax).all()
         };
         let mut reached = None;
-        self.route = Walker { server, player: self.client }.route(|place| {
-            if self.barred.contains_key(&cell(place, SPOT)) {
-                return Appeal::Barred;
-            }
-            reached = goals.iter().copied().find(|&goal| touches(place, server.entity(goal)));
-            match (reached, self.visited.get(&cell(place, ROOM))) {
-                (Some(_), _) => Appeal::Goal,
-                (None, Some(&when)) => Appeal::Some(-when as f32),
-                (None, None) => Appeal::Some(self.random.f32()),
-            }
-        })?;
-        if let Some(goal) = reached.filter(|&goal| !self.is_foe(server, goal)) {
-            self.shunned.insert(goal, now + SHUNNED_FOR);
+        self.route =
+            Walker { server, player: self.client, locked: &self.shunned }.route(|place| {
+                if self.barred.contains_key(&cell(place, SPOT)) {
+                    return Appeal::Barred;
+                }
+                reached = goals.iter().copied().find(|&goal| touches(place, server.entity(goal)));
+                match (reached, self.visited.get(&cell(place, ROOM))) {
+                    (Some(_), _) => Appeal::Goal,
+                    (None, Some(&when)) => Appeal::Some(-when as f32),
+                    (None, None) => Appeal::Some(self.random.f32()),
+                }
+            })?;
+        if self.route.is_empty() {
+            // Cornered, as far as it can tell: any move is better than none.
+            let yaw = Vec3::Y * self.random.f32() * 360.0;
+            self.route.push(me.origin + angle_vectors(yaw).forward * 80.0);
         }
+        self.tried.extend(reached.map(|goal| (goal, now + SHUNNED_FOR)));
         self.last_progress = now;
         Ok(())
     }
@@ -220,8 +233,10 @@ impl Bot {
 
     fn is_circling(&self, server: &Server) -> bool {
         let origin = server.entity(self.client).origin;
-        self.enemy(server)
-            .is_some_and(|enemy| enemy.solid != Solid::BSP && enemy.origin.distance(origin) < CLOSE)
+        self.enemy(server).is_some_and(|enemy| {
+            enemy.centre().distance(origin) < CLOSE
+                && enemy.flags.any(Flags::MONSTER | Flags::CLIENT)
+        })
     }
 
     fn keys(&mut self, server: &Server, now: f64) -> [Action; 4] {

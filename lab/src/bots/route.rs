@@ -5,7 +5,7 @@ use glam::{IVec3, Vec3};
 use pegasus_bsp::{Contents, Sweep};
 use pegasus_server::{Hit, Obstacles, Result, Server};
 use pegasus_vm::Entity;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Short enough to find a doorway a little wider than a player.
 const STRIDE: f32 = 24.0;
@@ -38,6 +38,8 @@ pub(super) enum Appeal {
 pub(super) struct Walker<'a> {
     pub(super) server: &'a Server,
     pub(super) player: Entity,
+    /// Its keys include the doors that did not open.
+    pub(super) locked: &'a FxHashMap<Entity, f64>,
 }
 
 impl Walker<'_> {
@@ -108,7 +110,9 @@ impl Walker<'_> {
             if trace.fraction == 1.0 && !trace.start_solid {
                 return self.settle(from, trace.end);
             }
-            if door.is_none() && entity != Some(Entity::WORLD) {
+            if door.is_none()
+                && entity.is_some_and(|hit| hit != Entity::WORLD && !self.locked.contains_key(&hit))
+            {
                 door = Some(towards + rise);
             }
         }
