@@ -153,8 +153,9 @@ impl Vm {
                 Err(Fault::new(format!("stack overflow: calls are {} deep", self.stack.depth)))
             }
             _ => {
+                let globals = self.globals.as_mut_ptr();
                 // SAFETY: it has a target, so it exists, and there is room.
-                let entry = unsafe { self.push_frame(function) };
+                let entry = unsafe { self.push_frame(globals, function) };
                 self.notify(|observer, vm| observer.enter(vm, function));
                 Ok(Step::Interpret(entry))
             }
@@ -166,8 +167,9 @@ impl Vm {
     #[inline(always)]
     unsafe fn leave(&mut self) {
         self.notify(|observer, vm| observer.leave(vm, vm.stack()[vm.stack.depth - 1].function));
+        let globals = self.globals.as_mut_ptr();
         // SAFETY: the caller's promise.
-        unsafe { self.pop_frame() };
+        unsafe { self.pop_frame(globals) };
     }
 
     #[cold]

@@ -36,14 +36,14 @@ pub(crate) struct Routine {
     pub(crate) entry: u32,
     frame_start: u32,
     frame_words: u32,
-    copied_words: u8,
-    /// The word of a parameter slot from which each of the frame's first words is copied.
-    sources: [u8; 3 * MAX_PARAMETERS],
+
+    /// The word of a parameter slot from which each of the frame's first words is copied, then 0.
+    sources: [u8; 3 * MAX_PARAMETERS + 1],
 }
 
 impl Routine {
     pub(crate) fn foreign(target: Target) -> Self {
-        Self { target, entry: 0, frame_start: 0, frame_words: 0, copied_words: 0, sources: [0; _] }
+        Self { target, entry: 0, frame_start: 0, frame_words: 0, sources: [0; _] }
     }
 
     /// `function` must be verified.
@@ -54,11 +54,9 @@ impl Routine {
             frame_words: function.frame_words,
             ..Self::foreign(Target::Interpreted)
         };
-        for (slot, &words) in (PARAMETERS as u8..).step_by(3).zip(function.copied_parameters()) {
-            for source in slot..slot + words {
-                routine.sources[usize::from(routine.copied_words)] = source;
-                routine.copied_words += 1;
-            }
+        let slots = (PARAMETERS as u8..).step_by(3).zip(function.copied_parameters());
+        for (word, source) in slots.flat_map(|(slot, &words)| slot..slot + words).enumerate() {
+            routine.sources[word] = source;
         }
         routine
     }
@@ -111,13 +109,15 @@ unsafe fn copy_words(from: *const u32, to: *mut u32, count: usize) {
     // SAFETY: every access is to the first `count` words.
     unsafe {
         if count >= 4 {
-            let four = |at| from.add(at).copy_to_nonoverlapping(to.add(at), 4);
-            let mut at = count - 4;
-            while at > 0 {
-                four(at);
-                at = at.saturating_sub(4);
+            // The last four may overlap the others. In this form the loop is not unrolled.
+            let (mut at, last) = (0, count - 4);
+            loop {
+                from.add(at).copy_to_nonoverlapping(to.add(at), 4);
+                if at == last {
+                    break;
+                }
+                at = last.min(at + 4);
             }
-            four(0);
         } else if count > 0 {
             *to = *from;
             *to.add(count / 2) = *from.add(count / 2);
@@ -130,21 +130,22 @@ impl Vm {
     /// Pushes a frame, saves its locals and copies its parameters. Returns its first statement.
     ///
     /// # Safety
-    /// The function must exist, and the stack must not be full.
+    /// The function must exist, and the stack must not be full. `globals` must be this
+    /// machine's; the interpreter has them in a register.
     #[inline(always)]
-    pub(crate) unsafe fn push_frame(&mut self, function: Func) -> usize {
+    pub(crate) unsafe fn push_frame(&mut self, globals: *mut u32, function: Func) -> usize {
         // SAFETY: see the promises of `Routine` and `Stack::saved`.
         unsafe {
             let routine = self.routines.get_unchecked(function.0 as usize);
-            let (globals, saved) = (self.globals.as_mut_ptr(), &mut self.stack.saved);
+            let saved = &mut self.stack.saved;
             let (frame, words) = (globals.add(routine.frame_start as usize), routine.frame_words);
             let used = saved.len();
             copy_words(frame, saved.as_mut_ptr().add(used), words as usize);
             saved.set_len(used + words as usize);
-            for word in 0..usize::from(routine.copied_words) {
-                // Volatile, or the compiler unrolls a loop that seldom turns twice.
-                let source = globals.add(usize::from(*routine.sources.get_unchecked(word)));
-                *frame.add(word) = source.read_volatile();
+            let (mut source, mut to) = (routine.sources.as_ptr(), frame);
+            while *source != 0 {
+                *to = *globals.add((*source).into());
+                (source, to) = (source.add(1), to.add(1));
             }
             self.stack.depth += 1;
             *self.stack.top() = Frame { function, statement: routine.entry };
@@ -155,13 +156,13 @@ impl Vm {
     /// Restores the innermost frame's locals, and pops it.
     ///
     /// # Safety
-    /// That frame must be from [`Self::push_frame`].
+    /// That frame must be from [`Self::push_frame`], and `globals` this machine's.
     #[inline(always)]
-    pub(crate) unsafe fn pop_frame(&mut self) {
+    pub(crate) unsafe fn pop_frame(&mut self, globals: *mut u32) {
         // SAFETY: this undoes what `push_frame` did.
         unsafe {
             let routine = self.routines.get_unchecked(self.stack.top().function.0 as usize);
-            let frame = self.globals.as_mut_ptr().add(routine.frame_start as usize);
+            let frame = globals.add(routine.frame_start as usize);
             let (saved, words) = (&mut self.stack.saved, routine.frame_words as usize);
             let used = saved.len() - words;
             copy_words(saved.as_ptr().add(used), frame, words);

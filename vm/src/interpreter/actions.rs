@@ -6,6 +6,7 @@
 
 use super::{Exit, Slot, Stop};
 use crate::fault::Trap;
+use crate::strings::Strings;
 use crate::{Intrinsic, Vm, truncate};
 use pegasus_progs::Op;
 
@@ -31,7 +32,7 @@ pub(super) struct Cpu<'a> {
 pub(super) enum Leave {
     /// The position has been moved.
     Jumped,
-    Stop(Stop),
+    Stopped,
 }
 
 pub(super) type Flow<T = ()> = Result<T, Leave>;
@@ -49,17 +50,6 @@ pub(super) struct Shape {
 pub(super) trait Action {
     fn fits(shape: Shape) -> bool;
     fn run(cpu: &mut Cpu) -> Flow;
-}
-
-#[inline(always)]
-pub(super) fn exit<T>(exit: Exit) -> Flow<T> {
-    std::hint::cold_path();
-    Err(Leave::Stop(Stop::Exit(exit)))
-}
-
-#[inline(always)]
-fn check(holds: bool, trap: Trap, value: usize) -> Flow {
-    if holds { Ok(()) } else { exit(Exit::Trap(trap, value as u32)) }
 }
 
 /// A global that an operand names. Words move as floats, which keeps every bit.
@@ -90,7 +80,7 @@ impl Place {
     }
 
     #[inline(always)]
-    fn vector(self) -> [f32; 3] {
+    pub(super) fn vector(self) -> [f32; 3] {
         [self.part(0), self.part(1), self.part(2)]
     }
 }
@@ -113,8 +103,6 @@ impl Cpu<'_> {
         self.place(self.slot().statement.operands[index], fed >> index & 1 != 0)
     }
 
-    /// Writes one part of a result. Vectors go a part at a time, as Quake's do, which matters when
-    /// they overlap their operands.
     #[inline(always)]
     pub(super) fn put(&mut self, place: Place, part: usize, value: f32) {
         // SAFETY: see `Cpu`.
@@ -123,44 +111,77 @@ impl Cpu<'_> {
     }
 
     #[inline(always)]
-    fn entity(&self, entity: Place) -> Flow<usize> {
+    pub(super) fn put_vector(&mut self, place: Place, [x, y, z]: [f32; 3]) {
+        self.put(place, 0, x);
+        self.put(place, 1, y);
+        self.put(place, 2, z);
+    }
+
+    /// Ends the chain at this statement.
+    #[inline(always)]
+    pub(super) fn stop<T>(&mut self, stop: Stop) -> Flow<T> {
+        std::hint::cold_path();
+        self.vm.code.stopped = (stop, self.pc as isize, self.limit);
+        Err(Leave::Stopped)
+    }
+
+    #[inline(always)]
+    fn trap<T>(&mut self, trap: Trap, value: u32) -> Flow<T> {
+        self.stop(Stop::Exit(Exit::Trap(trap, value)))
+    }
+
+    #[inline(always)]
+    fn check(&mut self, holds: bool, trap: Trap, value: usize) -> Flow {
+        if holds { Ok(()) } else { self.trap(trap, value as u32) }
+    }
+
+    #[inline(always)]
+    fn entity(&mut self, entity: Place) -> Flow<usize> {
         let entity = entity.word() as usize;
-        check(entity < self.vm.entities.count, Trap::Entity, entity)?;
+        self.check(entity < self.vm.entities.count, Trap::Entity, entity)?;
         Ok(entity)
     }
 
     /// The address of a field of `words` words.
     #[inline(always)]
-    fn address(&self, entity: usize, field: Place, words: usize) -> Flow<usize> {
+    fn address(&mut self, entity: usize, field: Place, words: u64) -> Flow<usize> {
         let (field, stride) = (field.word() as usize, self.vm.entities.stride);
-        check(field as u64 + words as u64 <= stride as u64, Trap::Field, field)?;
+        self.check(field as u64 + words <= stride as u64, Trap::Field, field)?;
         Ok(entity * stride + field)
     }
 
     #[inline(always)]
     fn field(&mut self, address: usize) -> Place {
-        Place {
-            address: self.vm.entities.words.as_mut_ptr().wrapping_add(address).cast(),
-            fed: None,
-        }
+        let address = self.vm.entities.words.as_mut_ptr().wrapping_add(address).cast();
+        Place { address, fed: None }
+    }
+
+    #[inline(always)]
+    fn field_of(&mut self, entity: Place, field: Place, words: u64) -> Flow<Place> {
+        let entity = self.entity(entity)?;
+        let address = self.address(entity, field, words)?;
+        Ok(self.field(address))
     }
 
     #[inline(always)]
     fn pointer(&mut self, pointer: Place, words: u64) -> Flow<Place> {
         let (address, end) = (pointer.word() as usize, self.vm.entities.words.len());
-        check(address as u64 + words <= end as u64, Trap::Pointer, address)?;
+        self.check(address as u64 + words <= end as u64, Trap::Pointer, address)?;
         Ok(self.field(address))
     }
 
     #[inline(always)]
-    fn compare(&self, a: Place, b: Place) -> Flow<i32> {
-        self.vm.strings.compare(a.word(), b.word()).or_else(no_string)
+    fn text<T>(&mut self, read: impl FnOnce(&Strings) -> Result<T, u32>) -> Flow<T> {
+        match read(&self.vm.strings) {
+            Ok(value) => Ok(value),
+            Err(handle) => self.trap(Trap::String, handle),
+        }
     }
 }
 
 #[inline(always)]
-fn no_string<T>(handle: u32) -> Flow<T> {
-    exit(Exit::Trap(Trap::String, handle))
+fn zip(a: [f32; 3], b: [f32; 3], op: impl Fn(f32, f32) -> f32) -> [f32; 3] {
+    [op(a[0], b[0]), op(a[1], b[1]), op(a[2], b[2])]
 }
 
 #[inline(always)]
@@ -192,18 +213,6 @@ macro_rules! actions {
 }
 pub(super) use actions;
 
-macro_rules! each_part {
-    (|$part:ident| $body:expr) => {{
-        each_part!($part = 0, $body);
-        each_part!($part = 1, $body);
-        each_part!($part = 2, $body);
-    }};
-    ($part:ident = $value:literal, $body:expr) => {{
-        let $part = $value;
-        $body
-    }};
-}
-
 actions! { |cpu, a, b, c|
     Add: AddF => cpu.put(c, 0, a.float() + b.float());
     Sub: SubF => cpu.put(c, 0, a.float() - b.float());
@@ -212,10 +221,10 @@ actions! { |cpu, a, b, c|
     Mask: BitAnd => cpu.put(c, 0, (truncate(a.float()) & truncate(b.float())) as f32);
     Merge: BitOr => cpu.put(c, 0, (truncate(a.float()) | truncate(b.float())) as f32);
 
-    AddVec: AddV => each_part!(|i| cpu.put(c, i, a.part(i) + b.part(i)));
-    SubVec: SubV => each_part!(|i| cpu.put(c, i, a.part(i) - b.part(i)));
-    ScaleB: MulFV => each_part!(|i| cpu.put(c, i, a.float() * b.part(i)));
-    ScaleA: MulVF => each_part!(|i| cpu.put(c, i, b.float() * a.part(i)));
+    AddVec: AddV => cpu.put_vector(c, zip(a.vector(), b.vector(), |a, b| a + b));
+    SubVec: SubV => cpu.put_vector(c, zip(a.vector(), b.vector(), |a, b| a - b));
+    ScaleB: MulFV => cpu.put_vector(c, zip([a.float(); 3], b.vector(), |a, b| a * b));
+    ScaleA: MulVF => cpu.put_vector(c, zip(a.vector(), [b.float(); 3], |a, b| a * b));
     Dot: MulV => cpu.put(c, 0, a.part(0) * b.part(0) + a.part(1) * b.part(1) + a.part(2) * b.part(2));
 
     Equal: EqF => cpu.put(c, 0, truth(a.float() == b.float()));
@@ -233,24 +242,34 @@ actions! { |cpu, a, b, c|
     EqualVec: EqV => cpu.put(c, 0, truth(a.vector() == b.vector()));
     UnequalVec: NeV => cpu.put(c, 0, truth(a.vector() != b.vector()));
     ZeroVec: NotV => cpu.put(c, 0, truth(a.vector() == [0.0; 3]));
-    EqualText: EqS => cpu.put(c, 0, truth(cpu.compare(a, b)? == 0));
-    CompareText: NeS => cpu.put(c, 0, cpu.compare(a, b)? as f32);
-    EmptyText: NotS => cpu.put(c, 0, truth(cpu.vm.strings.is_empty(a.word()).or_else(no_string)?));
+    EqualText: EqS => {
+        let gap = cpu.text(|strings| strings.compare(a.word(), b.word()))?;
+        cpu.put(c, 0, truth(gap == 0))
+    };
+    CompareText: NeS => {
+        let gap = cpu.text(|strings| strings.compare(a.word(), b.word()))?;
+        cpu.put(c, 0, gap as f32)
+    };
+    EmptyText: NotS => {
+        let empty = cpu.text(|strings| strings.is_empty(a.word()))?;
+        cpu.put(c, 0, truth(empty))
+    };
 
     Move: StoreF | StoreS | StoreEnt | StoreFld | StoreFnc => cpu.put(b, 0, a.float());
-    MoveVec: StoreV => each_part!(|i| cpu.put(b, i, a.part(i)));
+    MoveVec: StoreV => cpu.put_vector(b, a.vector());
     Load: LoadF | LoadS | LoadEnt | LoadFld | LoadFnc => {
-        let field = cpu.field(cpu.address(cpu.entity(a)?, b, 1)?);
+        let field = cpu.field_of(a, b, 1)?;
         cpu.put(c, 0, field.float())
     };
     LoadVec: LoadV => {
-        let field = cpu.field(cpu.address(cpu.entity(a)?, b, 3)?);
-        each_part!(|i| cpu.put(c, i, field.part(i)))
+        let field = cpu.field_of(a, b, 3)?;
+        cpu.put_vector(c, field.vector())
     };
     Point: Address => {
         let entity = cpu.entity(a)?;
-        check(entity >= cpu.vm.entities.first_writable, Trap::World, 0)?;
-        cpu.put(c, 0, f32::from_bits(cpu.address(entity, b, 1)? as u32))
+        cpu.check(entity >= cpu.vm.entities.first_writable, Trap::World, 0)?;
+        let address = cpu.address(entity, b, 1)?;
+        cpu.put(c, 0, f32::from_bits(address as u32))
     };
     Store: StorePF | StorePS | StorePEnt | StorePFld | StorePFnc => {
         let field = cpu.pointer(b, 1)?;
@@ -258,16 +277,27 @@ actions! { |cpu, a, b, c|
     };
     StoreVec: StorePV => {
         let field = cpu.pointer(b, 3)?;
-        each_part!(|i| cpu.put(field, i, a.part(i)))
+        cpu.put_vector(field, a.vector())
     };
     Animate: State => {
-        let Some(layout) = cpu.vm.options.state else { return exit(Exit::Trap(Trap::State, 0)) };
+        let Some(layout) = cpu.vm.options.state else { return cpu.trap(Trap::State, 0) };
         let start = cpu.entity(cpu.place(layout.self_global, false))? * cpu.vm.entities.stride;
         let next = (f64::from(cpu.place(layout.time_global, false).float()) + 0.1) as f32;
         let fields = [layout.nextthink_field, layout.frame_field, layout.think_field];
         for (field, value) in fields.into_iter().zip([next, a.float(), b.float()]) {
             let field = cpu.field(start + usize::from(field));
             cpu.put(field, 0, value);
+        }
+    };
+
+    // Quake works on vectors a part at a time, which shows when one is written over an operand.
+    Tangled: AddV | SubV | MulFV | MulVF | StoreV => for part in 0..3 {
+        match cpu.slot().statement.op {
+            Op::AddV => cpu.put(c, part, a.part(part) + b.part(part)),
+            Op::SubV => cpu.put(c, part, a.part(part) - b.part(part)),
+            Op::MulFV => cpu.put(c, part, a.float() * b.part(part)),
+            Op::MulVF => cpu.put(c, part, a.part(part) * b.float()),
+            _ => cpu.put(b, part, a.part(part)),
         }
     };
 }

@@ -1,6 +1,6 @@
 //! Jumps, calls and returns. Each takes its fast path or leaves the whole job to the slow one.
 
-use super::actions::{A, Action, Cpu, Flow, Leave, Shape, actions, exit};
+use super::actions::{A, Action, Cpu, Flow, Leave, Shape, actions};
 use super::{Exit, SLOT_BYTES, Slot, Stop};
 use crate::stack::Target;
 use crate::{Func, Intrinsic};
@@ -23,8 +23,7 @@ impl Cpu<'_> {
     fn jump(&mut self, operand: usize) -> Flow {
         let distance = self.slot().statement.operands[operand] as i16;
         if self.past_limit() {
-            std::hint::cold_path();
-            return Err(Leave::Stop(Stop::Jump(distance)));
+            return self.stop(Stop::Jump(distance));
         }
         self.go(self.pc.wrapping_offset(distance.into()))
     }
@@ -32,7 +31,7 @@ impl Cpu<'_> {
     #[inline(always)]
     fn call_slowly(&mut self, function: Func) -> Flow {
         self.vm.argument_count = self.slot().statement.op as usize - Op::Call0 as usize;
-        exit(Exit::Call(function))
+        self.stop(Stop::Exit(Exit::Call(function)))
     }
 
     #[inline(always)]
@@ -45,7 +44,7 @@ impl Cpu<'_> {
         // SAFETY: a frame is running, the function exists, and there is room for it.
         let entry = unsafe {
             self.vm.stack.top().statement = self.pc.offset_from_unsigned(slots) as u32;
-            self.vm.push_frame(function)
+            self.vm.push_frame(self.globals, function)
         };
         self.go(slots.wrapping_add(entry))
     }
@@ -53,11 +52,11 @@ impl Cpu<'_> {
     #[inline(always)]
     fn leave(&mut self) -> Flow {
         if self.past_limit() || self.vm.stack.depth == self.vm.code.outermost {
-            return exit(Exit::Return);
+            return self.stop(Stop::Exit(Exit::Return));
         }
         // SAFETY: this frame and its caller's are both the interpreter's.
         let call = unsafe {
-            self.vm.pop_frame();
+            self.vm.pop_frame(self.globals);
             self.vm.stack.top().statement
         };
         self.go(self.vm.code.slots.as_ptr().wrapping_add(call as usize + 1))
@@ -108,7 +107,7 @@ fn intrinsic(cpu: &mut Cpu, intrinsic: Intrinsic, fed: bool) -> Flow {
         return cpu.call_slowly(function);
     }
     let (argument, result) = (cpu.place(PARAMETERS, fed), cpu.place(RETURN, false));
-    let value = intrinsic.apply([argument.part(0), argument.part(1), argument.part(2)]);
+    let value = intrinsic.apply(argument.vector());
     for (part, &value) in value[..intrinsic.writes()].iter().enumerate() {
         cpu.put(result, part, value);
     }

@@ -2,15 +2,14 @@
 //!
 //! A rule is a row of groups, such as `Test<Branch>`: any test, then a branch on its result. The
 //! compiler makes a handler for every way of taking one action from each group, so a new fusion is
-//! one more entry in [`longest`].
+//! one more entry in [`RULES`].
 
 use super::actions::*;
 use super::control::*;
 use super::{Handler, Slot};
 use crate::stack::Target;
 use crate::{Func, Vm};
-use pegasus_progs::{Operand, PARAMETERS, RETURN};
-use std::marker::PhantomData;
+use pegasus_progs::{Op, Operand, PARAMETERS, RETURN};
 use std::ops::Range;
 
 /// The most statements in a rule.
@@ -47,7 +46,7 @@ unsafe fn handler<R: Row>(pc: *const Slot, globals: *mut u32, vm: &mut Vm, limit
         Ok(()) | Err(Leave::Jumped) => unsafe {
             (cpu.slot().handler)(cpu.pc, globals, cpu.vm, cpu.limit);
         },
-        Err(Leave::Stop(stop)) => cpu.vm.code.stopped = (stop, cpu.pc as isize, cpu.limit),
+        Err(Leave::Stopped) => {}
     }
 }
 
@@ -68,7 +67,7 @@ impl Rule for End {
 /// Defines groups of actions. The first that fits is taken, so fed ones come first.
 macro_rules! groups {
     ($($group:ident: $($action:ty),*;)*) => {$(
-        struct $group<Rest = End>(PhantomData<Rest>);
+        struct $group<Rest = End>(std::marker::PhantomData<Rest>);
 
         impl<Rest: Rule> Rule for $group<Rest> {
             #[inline(always)]
@@ -88,37 +87,95 @@ groups! {
         AtLeast, Less, Greater, Zero, Both, Either, Same, Other, Null, EqualVec, UnequalVec, ZeroVec,
         EqualText, CompareText, EmptyText, Move, MoveVec, Load, LoadVec, Point, Store, StoreVec,
         Animate, When, Unless, Jump, Floor, Ceil, Rint, Fabs, Vlen, Normalize, Call, Finish;
-    Test: Equal, Unequal, AtMost, AtLeast, Less, Greater, Zero, Both, Either, Same, Other, Null, Mask;
+
+    Test: Equal, Unequal, AtMost, AtLeast, Less, Greater, Zero, Both, Either, Same, Other, Null, Mask,
+        EqualText, CompareText, EmptyText;
+    TestOn: Equal<A>, Unequal<A>, AtMost<A>, AtLeast<A>, Less<A>, Greater<A>, Zero<A>, Same<A>,
+        Other<A>, Null<A>, Mask<A>, EqualText<A>, CompareText<A>, Less<B>, Greater<B>;
+    Order: Equal, Unequal, AtMost, AtLeast, Less, Greater;
+    Join: Both<B>, Either<B>;
+    Flag: Mask<A>;
+    Negate: Zero<A>;
     Branch: When<A>, Unless<A>;
+
+    Scalar: Add, Sub, Mul, Div, Mask, Merge;
+    ScalarOn: Add<A>, Add<B>, Sub<A>, Sub<B>, Mul<A>, Mul<B>, Div<A>, Div<B>, Mask<A>, Merge<A>;
+    Product: Mul;
+    Term: Add<A>, Add<B>, Sub<A>, Sub<B>, Mul<A>;
+    Sum: Add<A>, Add<B>, Sub<B>;
+
+    Vector: AddVec, SubVec, ScaleA, ScaleB, LoadVec;
+    VectorOn: AddVec<A>, AddVec<B>, SubVec<A>, SubVec<B>, ScaleA<A>, Dot<{ A | B }>, Dot<A>, MoveVec<A>;
+    Scale: ScaleA;
+    VectorSum: AddVec<A>, AddVec<B>, SubVec<A>;
+    Inner: Dot;
+
+    Fetch: Load;
+    FetchOn: Load<A>, LoadVec<A>, Point<A>, Move<A>, Load, LoadVec;
     Pointer: Point;
     Assign: Store<B>, StoreVec<B>;
+    Update: Store<A>;
+    Shift: Move, MoveVec;
+    Argument: Move, MoveVec, Load, LoadVec, Add, Sub, Mul, Div, SubVec;
+    Pure: Floor<A>, Ceil<A>, Rint<A>, Fabs<A>, Vlen<A>, Normalize<A>;
+    Keep: Move<A>, MoveVec<A>, Add<B>;
+    Transfer: Call, Finish, Jump;
+    Plain: Move, MoveVec, Load, LoadVec, Add, Sub, Store, Animate;
 }
 
-/// The handler for as many statements as a rule covers.
-pub(super) fn longest(vm: &Vm, statement: usize) -> Handler {
-    let (shapes, count) = shapes(vm, statement);
-    let rules = [Test::<Branch>::find::<()>, Pointer::<Assign>::find::<()>];
-    rules.iter().find_map(|rule| rule(&shapes[..count])).unwrap_or_else(|| single(vm, statement))
+macro_rules! rules {
+    ($($rule:ty),* $(,)?) => { &[$(<$rule>::find::<()>),*] };
 }
 
-/// The handler for one statement.
-pub(super) fn single(vm: &Vm, statement: usize) -> Handler {
-    let (shape, _) = shape(vm, &vm.code.slots[statement], 0..0);
-    <Any>::find::<()>(&[shape]).expect("every opcode has an action")
-}
+/// The first that fits is taken.
+const RULES: &[fn(&[Shape]) -> Option<Handler>] = rules![
+    Fetch<Flag<Negate<Branch>>>,
+    Fetch<TestOn<Join<Branch>>>,
+    Fetch<TestOn<Branch>>,
+    Fetch<Branch>,
+    Test<Branch>,
+    Order<Join<Branch>>,
+    Pointer<Assign<Transfer>>,
+    Pointer<Assign>,
+    Pointer<Fetch<ScalarOn<Update>>>,
+    Pointer<Fetch<ScalarOn>>,
+    Pointer<Fetch>,
+    Argument<Pure<Keep>>,
+    Argument<Pure>,
+    Fetch<ScalarOn<Update>>,
+    Fetch<Sum<ScalarOn>>,
+    Fetch<TestOn>,
+    Fetch<ScalarOn>,
+    Fetch<FetchOn>,
+    Product<Product<Sum>>,
+    Product<Term<Term>>,
+    Scalar<ScalarOn>,
+    Scalar<Update>,
+    Scale<Scale<VectorSum>>,
+    Scale<VectorSum<VectorSum>>,
+    Vector<VectorOn>,
+    Inner<ScalarOn>,
+    Plain<Transfer>,
+    Shift<Plain<Transfer>>,
+    Shift<Plain>,
+    Any,
+];
 
-fn shapes(vm: &Vm, statement: usize) -> ([Shape; LONGEST], usize) {
-    let (first, mut written) = shape(vm, &vm.code.slots[statement], 0..0);
-    let (mut shapes, mut count) = ([first; LONGEST], 1);
-    for slot in vm.code.slots[statement + 1..].iter().take(LONGEST - 1) {
-        (shapes[count], written) = shape(vm, slot, written);
+/// The handler for as many statements as a rule covers, up to `most`.
+pub(super) fn choose(vm: &Vm, statement: usize, most: usize) -> Handler {
+    let mut shapes = [Shape { op: Op::Done, intrinsic: None, fed: 0 }; LONGEST];
+    let (mut count, mut last) = (0, 0..0);
+    for slot in vm.code.slots[statement..].iter().take(most.min(LONGEST)) {
+        let Some((shape, written)) = shape(vm, slot, last) else { break };
+        (shapes[count], last) = (shape, written);
         count += 1;
     }
-    (shapes, count)
+    RULES.iter().find_map(|rule| rule(&shapes[..count])).unwrap_or(handler::<((), Tangled)>)
 }
 
 /// The shape of a statement that follows a write of `last`, and the words that it writes itself.
-fn shape(vm: &Vm, slot: &Slot, last: Range<usize>) -> (Shape, Range<usize>) {
+/// One that only [`Tangled`] can run has no shape.
+fn shape(vm: &Vm, slot: &Slot, last: Range<usize>) -> Option<(Shape, Range<usize>)> {
     let (op, operands) = (slot.statement.op, slot.statement.operands);
     let words = |offset: u16, count: usize| usize::from(offset)..usize::from(offset) + count;
     let (mut reads, mut written) = ([0..0, 0..0], 0..0);
@@ -129,21 +186,21 @@ fn shape(vm: &Vm, slot: &Slot, last: Range<usize>) -> (Shape, Range<usize>) {
             _ => {}
         }
     }
-    let mut intrinsic = None;
-    if op.arguments().is_some() {
-        let callee = vm.target(Func(vm.global(operands[0])));
-        reads[0] = 0..0;
-        if let Target::Pure(pure) = callee {
-            intrinsic = Some(pure);
-            (reads[0], written) = (words(PARAMETERS, pure.reads()), words(RETURN, pure.writes()));
-        }
-    }
-    let is_fed = |read: &Range<usize>| {
-        // A vector that is written over part of an operand changes it midway.
-        let overlaps = read.start < written.end && written.start < read.end;
-        let changes = written.len() > 1 && overlaps && *read != written;
-        !read.is_empty() && read.start == last.start && read.end <= last.end && !changes
+    let is_tangled = |read: &Range<usize>| {
+        read.start < written.end && written.start < read.end && *read != written
     };
+    if written.len() > 1 && op != Op::LoadV && reads.iter().any(is_tangled) {
+        return None;
+    }
+    let mut intrinsic = None;
+    if op.arguments().is_some()
+        && let Target::Pure(pure) = vm.target(Func(vm.global(operands[0])))
+    {
+        intrinsic = Some(pure);
+        (reads[0], written) = (words(PARAMETERS, pure.reads()), words(RETURN, pure.writes()));
+    }
+    let is_fed =
+        |read: &Range<usize>| !read.is_empty() && read.start == last.start && read.end <= last.end;
     let fed = if is_fed(&reads[0]) { A } else { 0 } | if is_fed(&reads[1]) { B } else { 0 };
-    (Shape { op, intrinsic, fed }, written)
+    Some((Shape { op, intrinsic, fed }, written))
 }

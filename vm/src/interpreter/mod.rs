@@ -146,9 +146,9 @@ impl Vm {
             self.notify(|observer, vm| observer.step(vm, statement));
         }
         if self.stepping || self.code.is_checkpoint(statement) {
-            return fusion::single(self, statement);
+            return fusion::choose(self, statement, 1);
         }
-        let handler = fusion::longest(self, statement);
+        let handler = fusion::choose(self, statement, fusion::LONGEST);
         self.code.slots[statement].handler = handler;
         handler
     }
