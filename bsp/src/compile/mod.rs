@@ -14,6 +14,7 @@ use source::{Role, SourceBrush, SourceEntity};
 
 use crate::convex::{Budget, Material, Plane, Polytope, Vector, Volume};
 use crate::hull::Trees;
+use crate::load::is_compiled;
 use crate::visibility::Visibility;
 use crate::{EntityText, Error, Map, limits};
 
@@ -22,6 +23,9 @@ impl Map {
     /// A level that leaks is not an error: the void around it just stays empty.
     pub fn from_source(text: &[u8]) -> Result<Self, Error> {
         limits::check(text.len(), limits::TEXT_BYTES, "bytes of text")?;
+        if is_compiled(text) {
+            return Err(Error::at(1, "this is a compiled map, not `.map` text"));
+        }
         let text = decode(text);
         let entities = source::parse(&text)?;
         match entities.first() {

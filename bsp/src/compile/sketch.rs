@@ -109,7 +109,10 @@ impl Brush {
 
     /// Slices off all that lies beyond `point` in the direction of `normal`.
     pub fn cut(mut self, point: impl Into<Vec3>, normal: impl Into<Vec3>) -> Self {
-        self.faces.push((point.into().as_dvec3(), normal.into().as_dvec3()));
+        let normal = normal.into().as_dvec3();
+        // Scaling by a power of two keeps the points that are written both near and exact.
+        let scale = normal.abs().max_element().log2().floor().exp2();
+        self.faces.push((point.into().as_dvec3(), normal / scale));
         self
     }
 

@@ -5,16 +5,15 @@ use glam::Vec3;
 use parry3d::bounding_volume::Aabb;
 use parry3d::math::Pose;
 use parry3d::partitioning::{Bvh, BvhBuildStrategy, BvhNode};
-use parry3d::query::details::{
-    cast_shapes_support_map_support_map, contact_support_map_support_map,
-};
-use parry3d::query::{Ray, RayCast, ShapeCastOptions};
+use parry3d::query::epa::EPA;
+use parry3d::query::gjk::{self, CsoPoint, GJKResult, VoronoiSimplex};
+use parry3d::query::{Ray, RayCast};
 use parry3d::shape::{Cuboid, SupportMap};
 
 use super::Solids;
 use super::sweep::is_point;
 use crate::convex::{Material, narrow};
-use crate::{Sweep, Trace};
+use crate::{Sweep, Trace, limits};
 
 /// The solvers are unreliable where shapes just touch, so a swept box is smaller by this much.
 const SHRINK: f32 = 1.0 / 64.0;
@@ -59,37 +58,31 @@ impl Parry {
         let (centre, half_size) = centre_and_half(sweep);
         let shape = Cuboid::new((half_size - SHRINK).max(Vec3::ZERO));
         let ray = Ray::new(centre, sweep.end - sweep.start);
-        if !(centre + half_size + ray.dir).is_finite() {
+        if !is_in_range(sweep) {
             return Trace::clear(sweep.end);
         }
-        let buried = self.least_gap(sweep, shape, 0.0).is_some_and(|gap| gap < 0.0);
-        if buried {
-            return Trace { fraction: 0.0, ..Trace::buried(sweep.start) };
-        }
-        let options = ShapeCastOptions::with_max_time_of_impact(1.0);
-        let first = self.tree.find_best(
-            1.0,
-            |node, best| {
-                grown(node, half_size).cast_local_ray(&ray, best, true).unwrap_or(f32::MAX)
-            },
-            |index, _| {
-                let cell = self.cloud(index, sweep)?;
-                cast_shapes_support_map_support_map(
-                    &Pose::IDENTITY,
-                    ray.dir,
-                    &cell,
-                    &shape,
-                    options,
-                )
-            },
-        );
-        let Some((_, hit)) = first else { return Trace::clear(sweep.end) };
-        let end = sweep.start + ray.dir * hit.time_of_impact;
-        Trace {
-            fraction: hit.time_of_impact,
-            normal: hit.normal1,
-            distance: hit.normal1.dot(end),
-            ..Trace::clear(end)
+        let first = if ray.dir.length() < 1e-6 {
+            self.least_gap(sweep, shape, 0.0).map(|_| (0.0, Vec3::ZERO))
+        } else {
+            let reach =
+                |node: &BvhNode, best| grown(node, half_size).cast_local_ray(&ray, best, true);
+            let contact = |index, _| {
+                let (cell, simplex) = (self.cloud(index, sweep)?, &mut VoronoiSimplex::new());
+                let (time, normal, ..) =
+                    gjk::directional_distance(&Pose::IDENTITY, &cell, &shape, ray.dir, simplex)?;
+                Some((time, normal))
+            };
+            self.tree
+                .find_best(1.0, |node, best| reach(node, best).unwrap_or(f32::MAX), contact)
+                .map(|(_, hit)| hit)
+        };
+        match first {
+            None => Trace::clear(sweep.end),
+            Some((..=0.0, _)) => Trace { fraction: 0.0, ..Trace::buried(sweep.start) },
+            Some((fraction, normal)) => {
+                let end = sweep.start + ray.dir * fraction;
+                Trace { fraction, normal, distance: normal.dot(end), ..Trace::clear(end) }
+            }
         }
     }
 
@@ -103,7 +96,7 @@ impl Parry {
 
     /// The least distance under `within` from `shape`, at the start of `sweep`, to a cell.
     fn least_gap(&self, sweep: &Sweep, shape: Cuboid, within: f32) -> Option<f32> {
-        let centre = Some(centre_and_half(sweep).0).filter(|centre| centre.is_finite())?;
+        let centre = is_in_range(sweep).then(|| centre_and_half(sweep).0)?;
         let least = self.tree.find_best(
             within,
             |node, _| {
@@ -111,10 +104,7 @@ impl Parry {
                 let gap = centre.distance(centre.max(mins).min(maxs));
                 if gap > 0.0 { gap } else { f32::MIN }
             },
-            |index, _| {
-                let cell = self.cloud(index, sweep)?;
-                Some(contact_support_map_support_map(&Pose::IDENTITY, &cell, &shape, within)?.dist)
-            },
+            |index, _| gap_between(&self.cloud(index, sweep)?, &shape, within),
         );
         least.map(|(_, gap)| gap)
     }
@@ -125,6 +115,27 @@ impl Parry {
         let stops = *material == Material::Solid || !is_point(sweep);
         stops.then(|| Cloud { corners, seen_from: centre_and_half(sweep).0 })
     }
+}
+
+/// The steps of parry3d's own contact query, which panics when two corners meet exactly.
+fn gap_between(cell: &Cloud, shape: &Cuboid, within: f32) -> Option<f32> {
+    let (pose, mut simplex) = (&Pose::IDENTITY, VoronoiSimplex::new());
+    simplex.reset(CsoPoint::from_shapes(pose, cell, shape, Vec3::X));
+    match gjk::closest_points(pose, cell, shape, within, true, &mut simplex) {
+        GJKResult::ClosestPoints(a, b, normal) => Some((b - a).dot(normal)),
+        GJKResult::Intersection if simplex.dimension() == 0 => Some(0.0),
+        GJKResult::Intersection => {
+            let deepest = EPA::new().closest_points(pose, cell, shape, &simplex);
+            Some(deepest.map_or(0.0, |(a, b, _)| -a.distance(b)))
+        }
+        GJKResult::Proximity(_) | GJKResult::NoIntersection(_) => None,
+    }
+}
+
+/// The solvers assert that their sums are finite.
+fn is_in_range(sweep: &Sweep) -> bool {
+    let reach = Vec3::splat(4.0 * limits::COORDINATE as f32);
+    [sweep.start, sweep.end, sweep.mins, sweep.maxs].iter().all(|at| at.abs().cmplt(reach).all())
 }
 
 fn centre_and_half(sweep: &Sweep) -> (Vec3, Vec3) {

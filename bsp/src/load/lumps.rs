@@ -169,3 +169,24 @@ impl<'a> File<'a> {
         Ok(table)
     }
 }
+
+#[test]
+#[ignore = "reads ../shared"]
+fn real_files_have_the_known_numbers_of_records() {
+    for (name, counts) in [
+        ("lq_e0m1", [1895, 1979, 5123, 1094]),
+        ("lqdm14_a1", [373, 355, 787, 174]),
+        ("lqdm14-bsp29", [372, 338, 698, 167]),
+        ("lqdm14-bsp2", [372, 338, 698, 167]),
+        ("lqdm14-2psb", [372, 338, 698, 167]),
+        ("b_bh25", [34, 60, 12, 46]),
+        ("example-hulls-brushlist", [185, 163, 1032, 73]),
+        ("example-bsp2", [163, 267, 0, 140]),
+        ("q1_cube", [6, 6, 0, 7]),
+    ] {
+        let bytes = std::fs::read(format!("../../shared/formats/bsp/{name}.bsp")).unwrap();
+        let file = File::new(&bytes).unwrap();
+        let lumps = [Lump::Planes, Lump::Nodes, Lump::Clipnodes, Lump::Leaves];
+        assert_eq!(lumps.map(|lump| file.table(lump).unwrap().len()), counts, "{name}");
+    }
+}

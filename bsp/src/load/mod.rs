@@ -39,6 +39,10 @@ impl Map {
     }
 }
 
+pub(crate) fn is_compiled(bytes: &[u8]) -> bool {
+    File::new(bytes).is_ok()
+}
+
 fn read_model(record: Record, reader: &mut TreeReader) -> Result<Shape, Error> {
     let mut roots = [reader.read(HullSize::Point, record.i32(36))?; 3];
     if reader.has_clipnodes() {
