@@ -181,3 +181,6 @@ void(entity client) setspawnparms = #78;
 // Two that most later engines have. Test cvar("pr_checkextension") before calling either.
 float(string name) checkextension = #99;
 void(vector start, vector low, vector high, vector end, float nomonsters, entity ignore) tracebox = #90;
+
+// Only in pegasus: tracebox at the box's true size, whatever the map's hulls.
+void(vector start, vector low, vector high, vector end, float nomonsters, entity ignore) tracebox_exact = #800;

@@ -1,11 +1,13 @@
 //! A loaded map and its brush models.
 
+use std::sync::OnceLock;
+
 use glam::Vec3;
 
 use crate::convex::Volume;
 use crate::hull::{Child, Hull, Trees};
 use crate::visibility::Visibility;
-use crate::{Bounds, Contents, Error, HullSize, Sweep, Trace};
+use crate::{Bounds, Contents, Error, HullSize, Solids, Sweep, Trace};
 
 /// What a server needs of a map: entities, collision and visibility. It never changes, so any
 /// number of threads can share one.
@@ -20,6 +22,8 @@ pub struct Map {
     /// Each model's brushes, or why there are none. Only exact sweeps need them, so a fault here
     /// does not keep the map from loading.
     pub(crate) brushes: Result<Vec<Vec<Volume>>, Error>,
+    /// For each [`Geometry`](crate::Geometry), made when first asked for.
+    pub(crate) solids: [OnceLock<Result<Solids, Error>>; 2],
 }
 
 /// A brush model's share of the map.

@@ -1,9 +1,9 @@
 //! Moves against the level and its entities, and the triggers that an entity stands in.
 
 use crate::area::Layer;
-use crate::{Fields, Flags, MoveType, Result, Server, Solid, fault};
+use crate::{Fields, Flags, Level, MoveType, Result, Server, Solid, fault};
 use glam::Vec3;
-use pegasus_bsp::{Bounds, Contents, Sweep, Trace, trace_box};
+use pegasus_bsp::{Bounds, Contents, Geometry, Sweep, Trace, trace_box, trace_box_exact};
 use pegasus_vm::{Entity, Func};
 
 /// What a move can run into, besides the world.
@@ -15,6 +15,23 @@ pub enum Obstacles {
     Brushes,
     /// Every solid entity, and against monsters the mover counts as 30 units wide.
     Missile,
+}
+
+/// How a box meets the level and its entities.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Collision {
+    /// As in Quake, where the level knows three sizes of box.
+    #[default]
+    Hull,
+    /// At its true size. The level's clip brushes count only with [`Geometry::Brushes`].
+    Exact(Geometry),
+}
+
+impl Collision {
+    /// Itself if it is exact, and otherwise the exact sweep that every map has.
+    pub(crate) fn exact(self) -> Self {
+        if self == Self::Hull { Self::Exact(Geometry::Leaves) } else { self }
+    }
 }
 
 /// How a move ended.
@@ -39,7 +56,20 @@ pub(crate) fn overlap(a: Bounds, b: Bounds) -> bool {
 impl Server {
     /// Moves a box through the level. It passes through `mover`, its owner and what it owns.
     pub fn trace(&self, sweep: &Sweep, obstacles: Obstacles, mover: Entity) -> Result<Hit> {
-        let trace = self.clip(Entity::WORLD, sweep)?;
+        let asked = self.options.collision;
+        let collision = if self.world.level.map.has_clip_hulls() { asked } else { asked.exact() };
+        self.trace_by(collision, sweep, obstacles, mover)
+    }
+
+    /// Like [`Server::trace`], by a given kind of collision instead of the server's own.
+    pub fn trace_by(
+        &self,
+        collision: Collision,
+        sweep: &Sweep,
+        obstacles: Obstacles,
+        mover: Entity,
+    ) -> Result<Hit> {
+        let trace = self.clip(collision, Entity::WORLD, sweep)?;
         let stopped = trace.fraction < 1.0 || trace.start_solid;
         let mut hit = Hit { trace, entity: stopped.then_some(Entity::WORLD) };
         let against_monsters = match obstacles {
@@ -70,7 +100,7 @@ impl Server {
                     return Ok(hit);
                 }
                 let sweep = if other.flags.any(Flags::MONSTER) { &against_monsters } else { sweep };
-                let mut trace = self.clip(entity, sweep)?;
+                let mut trace = self.clip(collision, entity, sweep)?;
                 // A start inside an entity replaces even a nearer hit: the engine's way, and the
                 // reason that a trace from within a monster sees through walls.
                 if trace.all_solid || trace.start_solid || trace.fraction < hit.trace.fraction {
@@ -82,7 +112,7 @@ impl Server {
         Ok(hit)
     }
 
-    fn clip(&self, entity: Entity, sweep: &Sweep) -> Result<Trace> {
+    fn clip(&self, collision: Collision, entity: Entity, sweep: &Sweep) -> Result<Trace> {
         let fields = self.entity(entity);
         let problem = match (fields.solid, self.world.precache.brushes(fields.modelindex)) {
             (Solid::TRIGGER, _) => "became SOLID_TRIGGER without a setorigin or setsize",
@@ -90,16 +120,43 @@ impl Server {
                 "is SOLID_BSP without MOVETYPE_PUSH"
             }
             (Solid::BSP, None) => "is SOLID_BSP without a brush model",
-            (Solid::BSP, Some(model)) => return Ok(model.trace(fields.origin, sweep)),
+            (Solid::BSP, Some((map, index))) => {
+                let Collision::Exact(geometry) = collision else {
+                    let trace = map.model(index).map(|model| model.trace(fields.origin, sweep));
+                    return Ok(trace.unwrap_or(Trace::clear(sweep.end)));
+                };
+                // A model from a file of its own need not have brushes, even if the level has.
+                return match map.solids(geometry).or_else(|_| map.solids(Geometry::Leaves)) {
+                    Ok(solids) => Ok(solids.trace(index, fields.origin, sweep)),
+                    Err(error) => fault!("cannot sweep against {}: {error}", self.describe(entity)),
+                };
+            }
             _ => {
-                return Ok(trace_box(
-                    fields.origin,
-                    Bounds { mins: fields.mins, maxs: fields.maxs },
-                    sweep,
-                ));
+                let bounds = Bounds { mins: fields.mins, maxs: fields.maxs };
+                return Ok(match collision {
+                    Collision::Hull => trace_box(fields.origin, bounds, sweep),
+                    Collision::Exact(_) => trace_box_exact(fields.origin, bounds, sweep),
+                });
             }
         };
         fault!("{} {problem}", self.describe(entity))
+    }
+
+    /// Makes sure, as a level starts, that it has what the kind of collision asked for needs.
+    pub(crate) fn prepare_collision(&mut self) -> Result {
+        let Level { name, map, .. } = &self.world.level;
+        match self.options.collision {
+            Collision::Hull if map.has_clip_hulls() => {}
+            Collision::Hull => {
+                self.note("maps with no clip hulls, played by exact sweeps", name.clone())
+            }
+            Collision::Exact(geometry) => {
+                if let Err(error) = map.solids(geometry) {
+                    fault!("map {name}: {error}");
+                }
+            }
+        }
+        Ok(())
     }
 
     /// Traces an entity's own box from where it is to `end`.

@@ -80,6 +80,7 @@ impl Server {
     /// Spawns the level's entities, and lets them settle for two frames of 0.1 s.
     pub fn start(&mut self) -> Result {
         self.settle_rules()?;
+        self.prepare_collision()?;
         let model = self.world.precache.models[1].name;
         let world = self.entity_mut(Entity::WORLD);
         (world.model, world.modelindex) = (model, 1.0);

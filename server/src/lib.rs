@@ -37,7 +37,7 @@ mod server;
 mod value;
 
 pub use clients::Action;
-pub use collision::{Hit, Obstacles};
+pub use collision::{Collision, Hit, Obstacles};
 pub use defs::{Fields, Flags, Globals, MoveType, Solid};
 pub use extension::{Builtin, Extension, Extensions, Notice};
 pub use files::Files;

@@ -2,7 +2,7 @@
 
 use crate::{Result, Server, fault};
 use glam::Vec3;
-use pegasus_bsp::{Bounds, Map, Model};
+use pegasus_bsp::{Bounds, Map};
 use pegasus_text::readable;
 use pegasus_vm::{Str, Vm, truncate};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -48,11 +48,11 @@ impl Precache {
         self.models.push(model);
     }
 
-    /// The brush model at a `.modelindex`, if it is one.
+    /// The brush model at a `.modelindex`, if it is one: its map, and its number there.
     #[inline]
-    pub(crate) fn brushes(&self, modelindex: f32) -> Option<Model<'_>> {
+    pub(crate) fn brushes(&self, modelindex: f32) -> Option<(&Map, usize)> {
         let (map, index) = self.models.get(truncate(modelindex) as usize)?.brushes.as_ref()?;
-        map.model(*index)
+        Some((map, *index))
     }
 }
 

@@ -5,7 +5,9 @@ use crate::cvars::Cvars;
 use crate::defs::STATE_LAYOUT;
 use crate::level::World;
 use crate::math::Random;
-use crate::{Action, Extensions, Fields, Files, Globals, Level, Notice, Output, Result, fault};
+use crate::{
+    Action, Collision, Extensions, Fields, Files, Globals, Level, Notice, Output, Result, fault,
+};
 use pegasus_progs::NETQUAKE_CRC;
 use pegasus_vm::{Engine, Entity, Func, Host, Program, Vm};
 use std::sync::Arc;
@@ -31,6 +33,8 @@ pub struct Options {
     pub cvars: Vec<(String, String)>,
     /// Where models and maps are found.
     pub files: Arc<Files>,
+    /// How everything that moves meets the level.
+    pub collision: Collision,
     /// What runs the QuakeC.
     pub engine: Engine,
     /// How many statements one call from the engine may run before it counts as a runaway loop.
@@ -48,6 +52,7 @@ impl Default for Options {
             seed: 1,
             cvars: Vec::new(),
             files: Arc::default(),
+            collision: Collision::Hull,
             engine: machine.engine,
             statement_budget: machine.statement_budget,
             events: false,

@@ -4,8 +4,9 @@ use crate::game::{GameArguments, load_level};
 use crate::{io, mod_source};
 use anyhow::{Context, Result, anyhow};
 use clap::value_parser;
+use pegasus_bsp::Geometry;
 use pegasus_lab::Session;
-use pegasus_server::{Extensions, Options, Script, Server};
+use pegasus_server::{Collision, Extensions, Options, Script, Server};
 use pegasus_vm::Engine;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -39,6 +40,9 @@ pub(crate) struct Setup {
     /// A script of what players do: FRAME CLIENT VERB ARGUMENTS on each line
     #[arg(long, value_name = "FILE")]
     input: Option<PathBuf>,
+    /// How everything that moves meets the level
+    #[arg(long, value_enum, default_value_t = CollisionName::Hull)]
+    collision: CollisionName,
     /// What runs the QuakeC
     #[arg(long, value_enum, default_value_t = EngineName::Auto)]
     engine: EngineName,
@@ -47,6 +51,16 @@ pub(crate) struct Setup {
     statement_budget: u64,
     #[command(flatten)]
     game: GameArguments,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum CollisionName {
+    /// As in Quake, where the level knows three sizes of box
+    Hull,
+    /// At each box's true size, without clip brushes
+    Exact,
+    /// The same with clip brushes, for a .map or a .bsp that has a BRUSHLIST
+    Brushes,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -82,6 +96,11 @@ impl Setup {
         (options.fps, options.seed) = (self.fps, self.seed);
         (options.statement_budget, options.events) = (self.statement_budget, events);
         options.cvars.clone_from(&self.cvars);
+        options.collision = match self.collision {
+            CollisionName::Hull => Collision::Hull,
+            CollisionName::Exact => Collision::Exact(Geometry::Leaves),
+            CollisionName::Brushes => Collision::Exact(Geometry::Brushes),
+        };
         options.engine = match self.engine {
             EngineName::Auto => Engine::Auto,
             EngineName::Interpreter => Engine::Interpreter,

@@ -54,6 +54,7 @@ impl Map {
             visibility: Visibility::default(),
             has_clip_hulls: true,
             brushes: Ok(level.models),
+            solids: Default::default(),
         })
     }
 }

@@ -51,6 +51,15 @@ struct Body {
     root: Child,
 }
 
+impl Map {
+    /// The map's own [`Solids`], prepared on first use and shared by all who hold the map.
+    #[inline]
+    pub fn solids(&self, geometry: Geometry) -> Result<&Solids, Error> {
+        let prepared = self.solids[geometry as usize].get_or_init(|| Solids::new(self, geometry));
+        prepared.as_ref().map_err(Error::clone)
+    }
+}
+
 impl Solids {
     /// Prepares every model of `map`.
     pub fn new(map: &Map, geometry: Geometry) -> Result<Self, Error> {

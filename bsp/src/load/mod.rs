@@ -35,6 +35,7 @@ impl Map {
             },
             has_clip_hulls: reader.has_clipnodes(),
             trees: reader.trees,
+            solids: Default::default(),
         })
     }
 }

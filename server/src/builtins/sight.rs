@@ -3,7 +3,7 @@
 use crate::collision::line;
 use crate::math::direction_and_length;
 use crate::physics::finite;
-use crate::{Builtin, Fields, Flags, Hit, Obstacles, Result, Server};
+use crate::{Builtin, Collision, Fields, Flags, Hit, Obstacles, Result, Server};
 use pegasus_bsp::{Leaf, Sweep};
 use pegasus_vm::{Entity, truncate};
 
@@ -13,6 +13,7 @@ pub(super) const BUILTINS: &[Builtin] = &[
     Builtin::new(41, "pointcontents", pointcontents),
     Builtin::new(44, "aim", aim),
     Builtin::new(90, "tracebox", tracebox),
+    Builtin::new(800, "tracebox_exact", tracebox_exact),
 ];
 
 /// The `.takedamage` of what `aim` helps to hit.
@@ -31,23 +32,39 @@ fn pointcontents(server: &mut Server) -> Result {
 
 fn traceline(server: &mut Server) -> Result {
     let sweep = line(finite(server.vector_argument(0)), finite(server.vector_argument(1)));
-    trace_to_globals(server, &sweep, 2)
+    trace_to_globals(server, None, &sweep, 2)
 }
 
 fn tracebox(server: &mut Server) -> Result {
+    trace_to_globals(server, None, &box_arguments(server), 4)
+}
+
+fn tracebox_exact(server: &mut Server) -> Result {
+    trace_to_globals(server, Some(server.options.collision.exact()), &box_arguments(server), 4)
+}
+
+fn box_arguments(server: &Server) -> Sweep {
     let [start, mins, maxs, end] = [0, 1, 2, 3].map(|index| finite(server.vector_argument(index)));
-    trace_to_globals(server, &Sweep { start, end, mins, maxs }, 4)
+    Sweep { start, end, mins, maxs }
 }
 
 /// `rest` is the index of the last two arguments: what to hit, and whom to ignore.
-fn trace_to_globals(server: &mut Server, sweep: &Sweep, rest: usize) -> Result {
+fn trace_to_globals(
+    server: &mut Server,
+    by: Option<Collision>,
+    sweep: &Sweep,
+    rest: usize,
+) -> Result {
     let obstacles = match truncate(server.float_argument(rest)) {
         1 => Obstacles::Brushes,
         2 => Obstacles::Missile,
         _ => Obstacles::All,
     };
-    let Hit { trace, entity } =
-        server.trace(sweep, obstacles, server.entity_argument(rest + 1)?)?;
+    let mover = server.entity_argument(rest + 1)?;
+    let Hit { trace, entity } = match by {
+        Some(collision) => server.trace_by(collision, sweep, obstacles, mover)?,
+        None => server.trace(sweep, obstacles, mover)?,
+    };
     let globals = server.globals_mut();
     (globals.trace_allsolid, globals.trace_startsolid) =
         (trace.all_solid.into(), trace.start_solid.into());
