@@ -86,6 +86,11 @@ impl Function {
         (self.first_statement <= 0).then(|| self.first_statement.unsigned_abs())
     }
 
+    /// The globals that a call saves and restores. The function must be verified.
+    pub fn frame(&self) -> std::ops::Range<u32> {
+        self.frame_start..self.frame_start + self.frame_words
+    }
+
     /// The words in each parameter that a call copies.
     pub fn copied_parameters(&self) -> &[u8] {
         &self.parameter_words[..self.parameters.clamp(0, MAX_PARAMETERS as i32) as usize]

@@ -10,6 +10,9 @@ use pegasus_text::readable;
 /// How often builtins may call back into QuakeC, one within another. Each level takes native stack.
 const MAX_NESTING: usize = 64;
 
+/// What is left of a budget must fit a signed word.
+const MAX_BUDGET: u64 = 1 << 62;
+
 /// What owns a [`Vm`] and provides its builtins.
 pub trait Host {
     /// The machine.
@@ -32,7 +35,7 @@ pub fn call(host: &mut dyn Host, function: Func) -> Result<(), Fault> {
         return Err(Fault::new(message).traced(vm));
     }
     if nesting == 0 {
-        vm.deadline = vm.statements.saturating_add(vm.options.statement_budget);
+        vm.deadline = vm.statements.saturating_add(vm.options.statement_budget.min(MAX_BUDGET));
     }
     vm.nesting += 1;
     let depth = vm.stack.depth;
@@ -46,7 +49,7 @@ pub fn call(host: &mut dyn Host, function: Func) -> Result<(), Fault> {
 
 /// A host, and the machine that it had when the call began.
 pub(crate) struct Session<'a> {
-    host: &'a mut dyn Host,
+    pub(crate) host: &'a mut dyn Host,
     identity: (*const u32, usize),
 }
 
@@ -87,6 +90,17 @@ impl Session<'_> {
                             Err(replaced) => return result.and(Err(replaced)),
                         };
                         vm.notify(|observer, vm| observer.leave(vm, function));
+                        result.map(|()| Step::Resume)
+                    }
+                    #[cfg(feature = "jit")]
+                    Target::Compiled if let Some(code) = vm.machine_code(function) => {
+                        let depth = vm.stack.depth;
+                        // SAFETY: the code is this machine's.
+                        let result = unsafe { crate::jit::enter(self, code, function, depth) };
+                        vm = match self.vm(depth) {
+                            Ok(vm) => vm,
+                            Err(replaced) => return result.and(Err(replaced)),
+                        };
                         result.map(|()| Step::Resume)
                     }
                     _ => vm.enter(function),

@@ -40,6 +40,8 @@ mod call;
 mod fault;
 mod interpreter;
 mod intrinsic;
+#[cfg(feature = "jit")]
+mod jit;
 mod memory;
 mod observer;
 mod options;

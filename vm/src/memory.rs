@@ -61,9 +61,16 @@ impl Vm {
         *view(&self.globals, offset.into())
     }
 
-    /// Sets any global, even one that the program treats as a constant.
+    /// Sets any global, even one that the program treats as a constant. Compiled functions that are
+    /// running at the time keep a constant's old value until they return.
     #[inline]
     pub fn set_global<T: Pod>(&mut self, offset: u16, value: T) {
+        #[cfg(feature = "jit")]
+        for (word, &new) in (offset.into()..).zip(bytemuck::cast_slice::<T, u32>(&[value])) {
+            if self.globals[word] != new {
+                self.jit.host_changed(word);
+            }
+        }
         *view_mut(&mut self.globals, offset.into()) = value;
     }
 

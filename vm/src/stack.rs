@@ -1,7 +1,7 @@
 //! Entering and leaving functions. QuakeC's locals are globals, which a call saves and restores.
 #![allow(unsafe_code)]
 
-use crate::{Func, Intrinsic, Vm};
+use crate::{Engine, Func, Intrinsic, Vm};
 use pegasus_progs::{Function, MAX_PARAMETERS, PARAMETERS};
 
 /// How deep calls may go. QuakeSpasm stops at 64.
@@ -23,6 +23,9 @@ pub struct Frame {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Target {
     Interpreted,
+    /// Machine code runs it, once that has been made, unless the call is too deep or observed.
+    #[cfg(feature = "jit")]
+    Compiled,
     Host(u32),
     Pure(Intrinsic),
     /// A builtin, with its number, that the host does not have.
@@ -46,13 +49,22 @@ impl Routine {
         Self { target, entry: 0, frame_start: 0, frame_words: 0, sources: [0; _] }
     }
 
+    #[cfg(feature = "jit")]
+    pub(crate) fn parameter_sources(&self) -> impl Iterator<Item = u32> {
+        self.sources.iter().take_while(|&&source| source != 0).map(|&source| source.into())
+    }
+
     /// `function` must be verified.
-    pub(crate) fn interpreted(function: &Function) -> Self {
+    pub(crate) fn of(function: &Function, engine: Engine) -> Self {
         let mut routine = Self {
             entry: function.first_statement as u32,
             frame_start: function.frame_start,
             frame_words: function.frame_words,
-            ..Self::foreign(Target::Interpreted)
+            ..Self::foreign(match engine {
+                #[cfg(feature = "jit")]
+                Engine::Jit => Target::Compiled,
+                _ => Target::Interpreted,
+            })
         };
         let slots = (PARAMETERS as u8..).step_by(3).zip(function.copied_parameters());
         for (word, source) in slots.flat_map(|(slot, &words)| slot..slot + words).enumerate() {

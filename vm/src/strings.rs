@@ -1,4 +1,5 @@
 //! The program's strings and those that the host makes.
+#![allow(unsafe_code)]
 
 use crate::fault::Trap;
 use crate::{Fault, Str, Vm};
@@ -7,9 +8,10 @@ use std::ffi::CStr;
 /// How many bytes the made strings may take in all.
 const MAX_BYTES: usize = 64 << 20;
 /// What a string is charged beyond its bytes, so that empty ones are limited too.
-const OVERHEAD: usize = 64;
-/// Every text ends in this many zeros, so that it can be compared a word at a time.
-const PADDING: [u8; 8] = [0; 8];
+const OVERHEAD: usize = 128;
+/// Every text is followed by at least this many bytes, the first a zero, so that it can be compared
+/// a word at a time.
+pub(crate) const PADDING: usize = 32;
 
 /// Made strings count down from -1, as in Quake, so handle `h` is slot `!h`.
 pub(crate) struct Strings {
@@ -17,6 +19,8 @@ pub(crate) struct Strings {
     /// Offsets below this are constants.
     pub(crate) constant_end: u32,
     made: Vec<Made>,
+    /// The address of each made string's bytes, for the engines.
+    pub(crate) starts: Vec<usize>,
     free: Vec<u32>,
     bytes: usize,
 }
@@ -33,45 +37,46 @@ fn until_zero(text: &[u8]) -> &[u8] {
 impl Strings {
     pub(crate) fn new(table: &[u8]) -> Self {
         Self {
-            constants: [table, &PADDING].concat(),
+            constants: [table, &[0; PADDING]].concat(),
             constant_end: table.len().clamp(1, i32::MAX as usize) as u32,
             made: Vec::new(),
+            starts: Vec::new(),
             free: Vec::new(),
             bytes: 0,
         }
     }
 
-    /// A string's bytes, running on to at least [`PADDING`] after its end.
+    /// Where a string's bytes start. The error is the handle, if it is no string.
     #[inline(always)]
-    pub(crate) fn padded(&self, handle: u32) -> Option<&[u8]> {
+    fn start(&self, handle: u32) -> Result<*const u8, u32> {
         if handle < self.constant_end {
-            self.constants.get(handle as usize..)
+            Ok(self.constants.as_ptr().wrapping_add(handle as usize))
         } else {
-            Some(&self.made.get(!handle as usize)?.padded)
+            Ok(*self.starts.get(!handle as usize).ok_or(handle)? as *const u8)
         }
     }
 
-    /// glibc's `strcmp`, which gives the difference of the first unequal bytes. The error is the
-    /// handle that is no string.
     #[inline(always)]
     pub(crate) fn compare(&self, a: u32, b: u32) -> Result<i32, u32> {
-        const ONES: u64 = u64::MAX / 0xff;
-        let (a, b) = (self.padded(a).ok_or(a)?, self.padded(b).ok_or(b)?);
-        for (a, b) in a.as_chunks().0.iter().zip(b.as_chunks().0) {
-            let (a, b) = (u64::from_le_bytes(*a), u64::from_le_bytes(*b));
-            let zeros = a.wrapping_sub(ONES) & !a & ONES << 7;
-            let stops = zeros | (a ^ b);
-            if stops != 0 {
-                let shift = stops.trailing_zeros() & !7;
-                return Ok(i32::from((a >> shift) as u8) - i32::from((b >> shift) as u8));
-            }
-        }
-        Ok(0)
+        // SAFETY: both are padded texts.
+        Ok(unsafe { compare(self.start(a)?, self.start(b)?) })
     }
 
     #[inline(always)]
     pub(crate) fn is_empty(&self, handle: u32) -> Result<bool, u32> {
-        Ok(handle == 0 || self.padded(handle).ok_or(handle)?.first() == Some(&0))
+        // SAFETY: every text has at least its padding.
+        Ok(handle == 0 || unsafe { *self.start(handle)? } == 0)
+    }
+
+    fn write(&mut self, slot: usize, text: &[u8]) {
+        let padded = &mut self.made[slot].padded;
+        padded.clear();
+        // Small buffers are kept for reuse; large ones would escape the limit.
+        padded.shrink_to(2 * PADDING);
+        padded.reserve_exact(text.len() + PADDING);
+        padded.extend_from_slice(text);
+        padded.extend_from_slice(&[0; PADDING]);
+        self.starts[slot] = padded.as_ptr() as usize;
     }
 
     /// Accounts for a string that takes `new` bytes where it took `old`.
@@ -86,17 +91,29 @@ impl Strings {
 }
 
 impl Made {
-    fn len(&self) -> usize {
-        self.padded.len() - PADDING.len()
+    fn text(&self) -> &[u8] {
+        &self.padded[..self.padded.len() - PADDING]
     }
+}
 
-    fn write(&mut self, text: &[u8]) {
-        self.padded.clear();
-        // Small buffers are kept for reuse; large ones would escape the limit.
-        self.padded.shrink_to(OVERHEAD);
-        self.padded.reserve_exact(text.len() + PADDING.len());
-        self.padded.extend_from_slice(text);
-        self.padded.extend_from_slice(&PADDING);
+/// glibc's `strcmp`, which gives the difference of the first unequal bytes.
+///
+/// # Safety
+/// Each must point to a text with its [`PADDING`].
+#[inline(always)]
+pub(crate) unsafe fn compare(mut a: *const u8, mut b: *const u8) -> i32 {
+    const ONES: u64 = u64::MAX / 0xff;
+    loop {
+        // SAFETY: the loop ends at the first word that holds the end of either text.
+        let [x, y] =
+            [a, b].map(|text| u64::from_le(unsafe { text.cast::<u64>().read_unaligned() }));
+        let stops = (x.wrapping_sub(ONES) & !x & ONES << 7) | (x ^ y);
+        if stops != 0 {
+            let at = stops.trailing_zeros() as usize / 8;
+            // SAFETY: these bytes have just been read.
+            return unsafe { i32::from(*a.add(at)) - i32::from(*b.add(at)) };
+        }
+        (a, b) = (a.wrapping_add(8), b.wrapping_add(8));
     }
 }
 
@@ -104,8 +121,12 @@ impl Vm {
     /// A string's bytes. One that has been freed is empty until its handle is used again.
     #[inline]
     pub fn string(&self, string: Str) -> Result<&[u8], Fault> {
-        let padded = self.strings.padded(string.0);
-        padded.map(until_zero).ok_or_else(|| Trap::String.fault(string.0, self))
+        let strings = &self.strings;
+        if string.0 < strings.constant_end {
+            return Ok(until_zero(&strings.constants[string.0 as usize..]));
+        }
+        let made = strings.made.get(!string.0 as usize);
+        made.map(Made::text).ok_or_else(|| Trap::String.fault(string.0, self))
     }
 
     /// Makes a string from `text`, up to its first zero byte. Made strings may take 64 MB in all.
@@ -114,11 +135,11 @@ impl Vm {
         strings.charge(0, text.len() + OVERHEAD)?;
         let slot = strings.free.pop().unwrap_or_else(|| {
             strings.made.push(Made { padded: Vec::new(), live: true });
+            strings.starts.push(0);
             strings.made.len() as u32 - 1
         });
-        let made = &mut strings.made[slot as usize];
-        made.live = true;
-        made.write(text);
+        strings.made[slot as usize].live = true;
+        strings.write(slot as usize, text);
         Ok(Str(!slot))
     }
 
@@ -128,8 +149,8 @@ impl Vm {
         let Some(made) = self.strings.made.get(slot).filter(|made| made.live) else {
             return Err(Fault::new(format!("string {} cannot be changed", string.0 as i32)));
         };
-        self.strings.charge(made.len(), text.len())?;
-        self.strings.made[slot].write(text);
+        self.strings.charge(made.text().len(), text.len())?;
+        self.strings.write(slot, text);
         Ok(())
     }
 
@@ -137,9 +158,9 @@ impl Vm {
     pub fn free_string(&mut self, string: Str) {
         let strings = &mut self.strings;
         if let Some(made) = strings.made.get_mut(!string.0 as usize).filter(|made| made.live) {
-            strings.bytes -= made.len() + OVERHEAD;
+            strings.bytes -= made.text().len() + OVERHEAD;
             made.live = false;
-            made.write(b"");
+            strings.write(!string.0 as usize, b"");
             strings.free.push(!string.0);
         }
     }

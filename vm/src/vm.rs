@@ -24,6 +24,8 @@ pub struct Vm {
     pub(crate) routines: Vec<Routine>,
     pub(crate) stack: Stack,
     pub(crate) code: Code,
+    #[cfg(feature = "jit")]
+    pub(crate) jit: crate::jit::Jit,
     pub(crate) argument_count: usize,
     /// How many calls from the host are running.
     pub(crate) nesting: usize,
@@ -62,7 +64,7 @@ impl Vm {
         let routines =
             progs.functions.iter().enumerate().map(|(index, function)| match function.builtin() {
                 _ if index == 0 => Routine::foreign(Target::Null),
-                None => Routine::interpreted(function),
+                None => Routine::of(function, options.engine),
                 Some(number) => Routine::foreign(match bind(number, progs.string(function.name)) {
                     Some(Binding::Host(id)) => Target::Host(id),
                     Some(Binding::Pure(intrinsic)) => Target::Pure(intrinsic),
@@ -78,6 +80,8 @@ impl Vm {
             stack: Stack::new(&routines),
             routines,
             code: Code::new(&progs.statements),
+            #[cfg(feature = "jit")]
+            jit: Default::default(),
             argument_count: 0,
             nesting: 0,
             statements: 0,
@@ -110,10 +114,12 @@ impl Vm {
 
 impl Drop for Vm {
     /// If a builtin drops the machine that called it, the call is still on the native stack. It must
-    /// not mistake a new machine at the same address for its own.
+    /// not mistake a new machine at the same address for its own, and its code must stay mapped.
     fn drop(&mut self) {
         if self.nesting > 0 {
             std::mem::forget(std::mem::take(&mut self.globals));
+            #[cfg(feature = "jit")]
+            std::mem::forget(std::mem::take(&mut self.jit));
         }
     }
 }

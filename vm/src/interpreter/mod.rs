@@ -104,6 +104,8 @@ impl Vm {
         loop {
             if self.statements >= self.code.slice_end {
                 self.code.slice_end = self.statements + SLICE;
+                #[cfg(feature = "jit")]
+                self.sample_heat(SLICE);
             }
             let end = if observed { 0 } else { self.code.slice_end.min(self.deadline) };
             let allowed = end.saturating_sub(self.statements) as isize;

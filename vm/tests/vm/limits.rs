@@ -99,7 +99,7 @@ fn entities() {
 #[test]
 fn strings() {
     let mut vm = Assembler::new().on(Engine::Auto, NO_BUILTINS).vm;
-    let text = vec![b'x'; (1 << 20) - 64];
+    let text = vec![b'x'; (1 << 20) - 128];
     let strings: Vec<_> = (0..64).map(|_| vm.new_string(&text).unwrap()).collect();
     assert_eq!(vm.new_string(b"").unwrap_err().message(), "strings take more than 64 MB");
     assert!(vm.set_string(strings[0], &[&text[..], b"x"].concat()).is_err());

@@ -1,0 +1,343 @@
+//! Turns a graph into Cranelift IR. This file has the control flow and the calls.
+
+mod statements;
+mod values;
+
+use super::Output;
+use super::facts::Facts;
+use super::flow::{Plan, Set};
+use super::graph::{Graph, Node, Work};
+use super::runtime::{self, Entry, FAILED, Site, View};
+use crate::Frame;
+use crate::fault::Trap;
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::{I32, I64};
+use cranelift_codegen::ir::{AbiParam, Block, Inst, InstBuilder, Signature, Value};
+use cranelift_codegen::isa::CallConv;
+use cranelift_frontend::{FunctionBuilder, Variable};
+use cranelift_module::Module;
+use std::mem::offset_of;
+use values::{Known, Regions};
+
+struct Emitter<'a> {
+    out: FunctionBuilder<'a>,
+    graph: &'a Graph<'a>,
+    plan: &'a Plan,
+    facts: &'a Facts,
+    entries: &'a [Entry],
+    sites: &'a mut Vec<Site>,
+    convention: CallConv,
+    regions: Regions,
+    /// One for each of the plan's words, with whether it is kept as an integer.
+    variables: Vec<(Variable, bool)>,
+    context: Value,
+    frame: Value,
+    fuel: Variable,
+    /// The values of the plan's saved words on entry.
+    saved: Vec<Value>,
+    /// Takes the fuel, a site and a value, and goes on to `unwind`.
+    trapped: Block,
+    unwind: Block,
+    joins: Vec<Join>,
+
+    /// The node being emitted, the words held so far in it, and what is known there.
+    at: usize,
+    held: Set,
+    known: Known,
+    /// The fuel is this value less this many statements, which saves counting them one by one.
+    fuel_left: (Value, i64),
+}
+
+/// The edges into a node.
+#[derive(Clone, Default)]
+struct Join {
+    block: Option<Block>,
+    edges_to_come: usize,
+    /// What all the edges so far agree on.
+    known: Option<Known>,
+    fuel_left: Option<(Value, i64)>,
+    is_started: bool,
+}
+
+fn signature(convention: CallConv, parameters: &[Value], out: &FunctionBuilder) -> Signature {
+    let params = parameters.iter().map(|&value| AbiParam::new(out.func.dfg.value_type(value)));
+    Signature { params: params.collect(), returns: Vec::new(), call_conv: convention }
+}
+
+/// Writes the function into the output's context.
+pub(super) fn function(output: &mut Output, facts: &Facts, graph: &Graph, plan: &Plan) {
+    let Output { context, builder, entries, sites, module } = output;
+    module.clear_context(context);
+    context.func.signature.params = [I64, I64, I64, I32].map(AbiParam::new).into();
+    context.func.signature.returns = vec![AbiParam::new(I64)];
+    let convention = context.func.signature.call_conv;
+    let mut out = FunctionBuilder::new(&mut context.func, builder);
+    let [entry, trapped, unwind] = [(); 3].map(|()| out.create_block());
+    out.append_block_params_for_function_params(entry);
+    out.switch_to_block(entry);
+    out.seal_block(entry);
+    let &[context, fuel, frame, function] = out.block_params(entry) else { unreachable!() };
+    let mut joins = vec![Join::default(); graph.nodes.len()];
+    for next in graph.nodes.iter().flat_map(|node| node.successors).flatten() {
+        joins[next].edges_to_come += 1;
+    }
+    let mut emitter = Emitter {
+        regions: Regions::new(&mut out),
+        variables: values::declare(&mut out, graph, plan),
+        fuel: out.declare_var(I64),
+        out,
+        graph,
+        plan,
+        facts,
+        entries,
+        sites,
+        convention,
+        context,
+        frame,
+        saved: Vec::new(),
+        trapped,
+        unwind,
+        joins,
+        at: 0,
+        held: Set::default(),
+        known: Known::default(),
+        fuel_left: (fuel, 0),
+    };
+    emitter.prologue(function);
+    emitter.nodes();
+    emitter.failure_paths();
+    emitter.out.seal_all_blocks();
+    emitter.out.finalize(module.target_config());
+}
+
+impl<'a> Emitter<'a> {
+    fn node(&self) -> &'a Node {
+        &self.graph.nodes[self.at]
+    }
+
+    fn prologue(&mut self, function: Value) {
+        let (fuel, slow) = (self.fuel_left.0, self.cold_block());
+        let has_fuel = self.out.ins().icmp_imm_s(IntCC::SignedGreaterThanOrEqual, fuel, 0);
+        self.continue_if(has_fuel, slow);
+        let limit = self.view(offset_of!(View, frame_limit));
+        let has_room = self.out.ins().icmp(IntCC::UnsignedLessThan, self.frame, limit);
+        let body = self.continue_if(has_room, slow);
+        self.out.switch_to_block(slow);
+        let entry = self.address(runtime::call_slowly as *const u8);
+        let fuel = self.call_entry(entry, [self.context, fuel, self.frame, function]);
+        self.out.ins().return_(&[fuel]);
+        self.out.switch_to_block(body);
+        self.saved = self.plan.saved.iter().map(|&offset| self.load_global(I32, offset)).collect();
+    }
+
+    fn nodes(&mut self) {
+        let mut runs_on = true;
+        for (at, node) in self.graph.nodes.iter().enumerate() {
+            (self.at, self.held) = (at, self.plan.effects[at].held);
+            if !runs_on {
+                self.start_block();
+            }
+            self.fuel_left.1 += i64::from(node.work != Work::Enter);
+            let mut jumps_if = None;
+            match node.work {
+                Work::Enter => {
+                    for (from, to) in self.graph.entry_copies(node.scope) {
+                        let value = self.read_word(from);
+                        self.write_word(to, value);
+                    }
+                }
+                Work::Plain => jumps_if = self.statement(),
+                Work::Call => self.call(),
+                Work::Intrinsic(intrinsic) => self.intrinsic(intrinsic),
+                Work::Inlined => self.check_budget(),
+            }
+            runs_on = node.successors == [Some(at + 1), None]
+                && self.joins[at + 1].edges_to_come == 1
+                && self.joins[at + 1].block.is_none();
+            if !runs_on {
+                self.end_block(jumps_if);
+            }
+        }
+    }
+
+    fn start_block(&mut self) {
+        let block = self.block_of(self.at);
+        let join = &mut self.joins[self.at];
+        join.is_started = true;
+        self.out.switch_to_block(block);
+        // A loop's edges are still to come, so nothing can be assumed of them.
+        let (known, fuel_left) = (join.known.take(), join.fuel_left);
+        let is_complete = join.edges_to_come == 0;
+        if is_complete {
+            self.out.seal_block(block);
+        }
+        self.known = known.filter(|_| is_complete).unwrap_or_default();
+        self.fuel_left = match fuel_left {
+            Some(agreed) if is_complete => agreed,
+            _ => (self.out.use_var(self.fuel), 0),
+        };
+    }
+
+    fn end_block(&mut self, jumps_if: Option<Value>) {
+        let node = self.node();
+        let fuel = self.fuel();
+        self.out.def_var(self.fuel, fuel);
+        let [next, target] = node.successors;
+        let is_back = target.is_some_and(|to| self.graph.nodes[to].statement <= node.statement);
+        let [next, target] = [next, target].map(|to| to.map(|to| self.edge_to(to)));
+        let last = match (next, target, jumps_if) {
+            (Some(next), Some(target), Some(condition)) => {
+                let taken = if is_back { self.out.create_block() } else { target };
+                self.out.ins().brif(condition, taken, &[], next, &[]);
+                if !is_back {
+                    return;
+                }
+                self.out.switch_to_block(taken);
+                self.out.seal_block(taken);
+                target
+            }
+            (Some(only), ..) | (_, Some(only), _) => only,
+            (None, None, _) => return self.leave(fuel),
+        };
+        if is_back {
+            self.check_budget();
+        }
+        self.out.ins().jump(last, &[]);
+    }
+
+    fn block_of(&mut self, node: usize) -> Block {
+        *self.joins[node].block.get_or_insert_with(|| self.out.create_block())
+    }
+
+    fn edge_to(&mut self, node: usize) -> Block {
+        let join = &mut self.joins[node];
+        join.edges_to_come -= 1;
+        match &mut join.known {
+            _ if join.is_started => {}
+            None => (join.known, join.fuel_left) = (Some(self.known.clone()), Some(self.fuel_left)),
+            Some(known) => {
+                known.intersect(&self.known);
+                join.fuel_left.take_if(|&mut fuel_left| fuel_left != self.fuel_left);
+            }
+        }
+        self.block_of(node)
+    }
+
+    fn leave(&mut self, fuel: Value) {
+        for (&offset, value) in self.plan.saved.iter().zip(self.saved.clone()) {
+            self.store_global(value, offset);
+        }
+        self.out.ins().return_(&[fuel]);
+    }
+
+    fn fuel(&mut self) -> Value {
+        match self.fuel_left {
+            (fuel, 0) => fuel,
+            (fuel, spent) => self.out.ins().iadd_imm_s(fuel, -spent),
+        }
+    }
+
+    fn call(&mut self) {
+        let statement = self.graph.statements()[self.node().statement];
+        let callee = self.read(statement.operands[0], 0);
+        let (function, count) = (self.int(callee), self.entries.len() as i64);
+        let index = self.out.ins().uextend(I64, function);
+        if !callee.bits().is_some_and(|bits| i64::from(bits) < count) {
+            let exists = self.out.ins().icmp_imm_u(IntCC::UnsignedLessThan, index, count);
+            self.check(exists, Trap::Function, Some(function));
+        }
+        let (entries, flags) = (self.address(self.entries.as_ptr()), self.regions.other);
+        let entry = self.element(entries, index, size_of::<Entry>());
+        let entry = self.out.ins().load(I64, flags, entry, 0);
+        let here = self.graph.frames(self.node())[0];
+        for (word, offset) in [
+            (here.function.0, offset_of!(Frame, function)),
+            (here.statement, offset_of!(Frame, statement)),
+        ] {
+            let word = self.out.ins().iconst(I32, i64::from(word));
+            self.out.ins().store(flags, word, self.frame, offset as i32);
+        }
+        let frame = self.out.ins().iadd_imm_s(self.frame, size_of::<Frame>() as i64);
+        let fuel = self.fuel();
+        let fuel = self.call_entry(entry, [self.context, fuel, frame, function]);
+        let succeeded = self.out.ins().icmp_imm_s(IntCC::NotEqual, fuel, FAILED);
+        let next = self.continue_if(succeeded, self.unwind);
+        debug_assert_eq!(self.out.current_block(), Some(next));
+        self.fuel_left = (fuel, 0);
+        let (words, facts) = (&self.plan.words, self.facts);
+        self.known.forget_at_call(|number| facts[words[number]].is_volatile);
+    }
+
+    fn call_entry(&mut self, entry: Value, arguments: [Value; 4]) -> Value {
+        let call = self.call_native(entry, &arguments, &[AbiParam::new(I64)]);
+        self.out.inst_results(call)[0]
+    }
+
+    fn call_native(&mut self, callee: Value, arguments: &[Value], returns: &[AbiParam]) -> Inst {
+        let signature = Signature {
+            returns: returns.into(),
+            ..signature(self.convention, arguments, &self.out)
+        };
+        let signature = self.out.import_signature(signature);
+        self.out.ins().call_indirect(signature, callee, arguments)
+    }
+
+    fn cold_block(&mut self) -> Block {
+        let block = self.out.create_block();
+        self.out.set_cold_block(block);
+        block
+    }
+
+    /// Branches to `otherwise` unless `condition` holds, and goes on in the block that it returns.
+    fn continue_if(&mut self, condition: Value, otherwise: Block) -> Block {
+        let next = self.out.create_block();
+        self.out.ins().brif(condition, next, &[], otherwise, &[]);
+        self.out.switch_to_block(next);
+        self.out.seal_block(next);
+        next
+    }
+
+    /// Faults unless `holds`. The fault's message may show a 32-bit `value`.
+    fn check(&mut self, holds: Value, trap: Trap, value: Option<Value>) {
+        let failed = self.cold_block();
+        let next = self.continue_if(holds, failed);
+        self.out.switch_to_block(failed);
+        self.out.seal_block(failed);
+        let (fuel, mut details) =
+            (self.fuel(), self.out.ins().iconst(I64, (self.sites.len() as i64) << 32));
+        self.sites.push(Site { trap, frames: self.graph.frames(self.node()) });
+        if let Some(value) = value {
+            let value = self.out.ins().uextend(I64, value);
+            details = self.out.ins().bor(details, value);
+        }
+        self.out.ins().jump(self.trapped, &[fuel.into(), details.into()]);
+        self.out.switch_to_block(next);
+    }
+
+    fn check_budget(&mut self) {
+        let (fuel, spent) = self.fuel_left;
+        let enough = self.out.ins().icmp_imm_s(IntCC::SignedGreaterThanOrEqual, fuel, spent);
+        self.check(enough, Trap::Runaway, None);
+    }
+
+    fn failure_paths(&mut self) {
+        let [fuel, details] = [(); 2].map(|()| self.out.append_block_param(self.trapped, I64));
+        self.out.set_cold_block(self.trapped);
+        self.out.switch_to_block(self.trapped);
+        let trap = self.address(runtime::trap as *const u8);
+        self.call_native(trap, &[self.context, fuel, self.frame, details], &[]);
+        self.out.ins().jump(self.unwind, &[]);
+
+        self.out.set_cold_block(self.unwind);
+        self.out.switch_to_block(self.unwind);
+        let failed = self.out.ins().iconst(I64, FAILED);
+        if !self.saved.is_empty() {
+            let (vm, abandon) = (self.view(offset_of!(View, vm)), self.cold_block());
+            let restore = self.continue_if(vm, abandon);
+            self.out.set_cold_block(restore);
+            self.leave(failed);
+            self.out.switch_to_block(abandon);
+        }
+        self.out.ins().return_(&[failed]);
+    }
+}
