@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 
+use crate::hull::Hull;
 use crate::{HullSize, Map};
 
 /// One of the convex regions into which the world is cut. The default is leaf 0, which stands for
@@ -17,18 +18,23 @@ pub(crate) struct Visibility {
     pub rows: Vec<u32>,
 }
 
-impl Map {
-    /// The leaf of the world that holds `point`.
-    pub fn leaf_at(&self, point: Vec3) -> Leaf {
-        let hull = self.world().hull(HullSize::Point);
-        let mut child = hull.root;
-        // Unlike a trace, the engine works in single precision here and counts a point on a
-        // plane as behind it.
-        while let Some(node) = hull.node(child) {
-            let in_front = point.dot(hull.normal(node)) - node.distance > 0.0;
+impl Hull<'_> {
+    /// Unlike a trace, the engine works in single precision here and counts a point on a plane as
+    /// behind it.
+    pub(crate) fn visible_leaf(&self, point: Vec3) -> Leaf {
+        let mut child = self.root;
+        while let Some(node) = self.node(child) {
+            let in_front = point.dot(self.normal(node)) - node.distance > 0.0;
             child = node.children[usize::from(!in_front)];
         }
         Leaf(child.leaf_number())
+    }
+}
+
+impl Map {
+    /// The leaf of the world that holds `point`.
+    pub fn leaf_at(&self, point: Vec3) -> Leaf {
+        self.world().hull(HullSize::Point).visible_leaf(point)
     }
 
     /// Whether anything in `to` may be visible from `from`. Nothing sees into leaf 0; every other

@@ -4,11 +4,44 @@
 //! it is the engine's: the level is halved four times, an entity belongs to the smallest region
 //! that holds it whole, and regions are visited parents first, each in the order of linking.
 
-use glam::{Vec2, Vec3Swizzles};
+use crate::Fields;
+use glam::{Vec3A, Vec4};
 use pegasus_bsp::Bounds;
-use pegasus_vm::Entity;
+use pegasus_vm::{Entity, Vm};
+use smallvec::SmallVec;
+use std::mem::offset_of;
 
 const HALVINGS: u32 = 4;
+
+/// A box in the level, in a form that is quick to compare with many.
+#[derive(Clone, Copy)]
+pub(crate) struct Extent {
+    pub(crate) low: Vec3A,
+    pub(crate) high: Vec3A,
+}
+
+impl Extent {
+    /// From `.absmin` to `.absmax`.
+    #[inline]
+    pub(crate) fn of(fields: &Fields) -> Self {
+        // One load each; the word after a vector rides along unused.
+        let words: &[f32] = bytemuck::cast_slice(std::slice::from_ref(fields));
+        let load = |offset: usize| Vec3A::from_vec4(Vec4::from_slice(&words[offset / 4..]));
+        Self { low: load(offset_of!(Fields, absmin)), high: load(offset_of!(Fields, absmax)) }
+    }
+
+    /// Boxes that only touch meet, and so does one with a NaN.
+    #[inline]
+    pub(crate) fn meets(self, other: Self) -> bool {
+        !(self.low.cmpgt(other.high) | self.high.cmplt(other.low)).any()
+    }
+
+    /// The same, but touching is not enough.
+    #[inline]
+    pub(crate) fn overlaps(self, other: Self) -> bool {
+        !(self.low.cmpge(other.high) | self.high.cmple(other.low)).any()
+    }
+}
 
 /// Solids and triggers are never looked for together.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -19,9 +52,9 @@ pub(crate) enum Layer {
 
 #[derive(Debug)]
 struct Region {
-    /// Its limits in plan, infinite on the level's outer sides.
-    low: Vec2,
-    high: Vec2,
+    /// Its limits, infinite in height and on the level's outer sides.
+    low: Vec3A,
+    high: Vec3A,
     /// The first region after this one that is not a part of it.
     skip: usize,
     members: [Vec<Entity>; 2],
@@ -37,14 +70,14 @@ impl Area {
     pub(crate) fn new(level: Bounds) -> Self {
         let mut area = Self { regions: Vec::new(), homes: Vec::new() };
         area.divide(
-            [level.mins.xy(), level.maxs.xy()],
-            [Vec2::NEG_INFINITY, Vec2::INFINITY],
+            [level.mins.into(), level.maxs.into()],
+            [Vec3A::NEG_INFINITY, Vec3A::INFINITY],
             HALVINGS,
         );
         area
     }
 
-    fn divide(&mut self, extent: [Vec2; 2], limits: [Vec2; 2], halvings: u32) {
+    fn divide(&mut self, extent: [Vec3A; 2], limits: [Vec3A; 2], halvings: u32) {
         let skip = self.regions.len() + (2 << halvings) - 1;
         self.regions.push(Region {
             low: limits[0],
@@ -66,14 +99,22 @@ impl Area {
         }
     }
 
-    pub(crate) fn insert(&mut self, entity: Entity, layer: Layer, bounds: Bounds) {
-        let holds = |region: &Region| {
-            bounds.mins.xy().cmpgt(region.low).all() && bounds.maxs.xy().cmplt(region.high).all()
-        };
-        let home = self.descend(holds).last().unwrap_or(0);
+    pub(crate) fn insert(&mut self, entity: Entity, layer: Layer, bounds: Extent) {
+        let holds =
+            |region: &Region| (bounds.low.cmpgt(region.low) & bounds.high.cmplt(region.high)).all();
+        let mut home = 0;
+        for _ in 0..HALVINGS {
+            let halves = [home + 1, self.regions[home + 1].skip];
+            let Some(half) = halves.into_iter().find(|&half| holds(&self.regions[half])) else {
+                break;
+            };
+            home = half;
+        }
         self.regions[home].members[layer as usize].push(entity);
         let number = entity.0 as usize;
-        self.homes.resize(self.homes.len().max(number + 1), None);
+        if number >= self.homes.len() {
+            self.homes.resize(number + 1, None);
+        }
         self.homes[number] = Some((home as u8, layer));
     }
 
@@ -87,26 +128,25 @@ impl Area {
         }
     }
 
-    /// The members of every region that `bounds` reaches into.
+    /// The entities whose boxes meet `extent`. QuakeC may assign to `.absmin` and `.absmax`, so they
+    /// are read from the entities and not kept here.
     #[inline]
-    pub(crate) fn near(&self, layer: Layer, bounds: Bounds) -> impl Iterator<Item = &[Entity]> {
-        let reaches = move |region: &Region| {
-            bounds.maxs.xy().cmpgt(region.low).all() && bounds.mins.xy().cmplt(region.high).all()
-        };
-        self.descend(reaches)
-            .map(move |index| self.regions[index].members[layer as usize].as_slice())
-    }
-
-    /// The whole level, then each region that is `wanted` and lies in one that was.
-    #[inline]
-    fn descend(&self, wanted: impl Fn(&Region) -> bool) -> impl Iterator<Item = usize> {
-        let mut next = 0;
-        std::iter::from_fn(move || {
-            while next > 0 && !wanted(self.regions.get(next)?) {
-                next = self.regions[next].skip;
+    pub(crate) fn meeting(&self, layer: Layer, extent: Extent, vm: &Vm) -> SmallVec<[Entity; 8]> {
+        let mut found = SmallVec::new();
+        let mut index = 0;
+        while let Some(region) = self.regions.get(index) {
+            if index > 0 && !(extent.high.cmpgt(region.low) & extent.low.cmplt(region.high)).all() {
+                index = region.skip;
+                continue;
             }
-            next += 1;
-            Some(next - 1)
-        })
+            let mut members = region.members[layer as usize].iter();
+            while let Some(&entity) =
+                members.find(|&&member| extent.meets(Extent::of(vm.entity(member))))
+            {
+                found.push(entity);
+            }
+            index += 1;
+        }
+        found
     }
 }

@@ -1,6 +1,6 @@
 //! Players: their slots, what they do, and what the end of a frame tells them.
 
-use crate::{Flags, Notice, Result, Server, fault, json_text};
+use crate::{Fields, Flags, Notice, Result, Server, fault, json_text};
 use glam::Vec3;
 use pegasus_vm::{Entity, Str};
 use serde_json::json;
@@ -193,11 +193,16 @@ impl Server {
                 self.emit("view", Some(client), |_| json!({ "angles": angles.to_array() }));
             }
         }
-        for entity in self.all_slots().skip(1) {
-            let effects = &mut self.entity_mut(entity).effects;
-            if effects.0.to_bits() != 0 {
-                effects.remove(MUZZLE_FLASH);
-            }
+        let mut last = Entity::WORLD;
+        let lit = |(entity, fields): (Entity, &Fields)| {
+            (fields.effects.0.to_bits() != 0).then_some(entity)
+        };
+        loop {
+            let Some(entity) = self.vm.entities_from(Entity(last.0 + 1)).find_map(lit) else {
+                break;
+            };
+            self.entity_mut(entity).effects.remove(MUZZLE_FLASH);
+            last = entity;
         }
     }
 }

@@ -1,8 +1,8 @@
 //! Moves against the level and its entities, and the triggers that an entity stands in.
 
-use crate::area::Layer;
+use crate::area::{Extent, Layer};
 use crate::{Fields, Flags, Level, MoveType, Result, Server, Solid, fault};
-use glam::Vec3;
+use glam::{Vec3, Vec3A};
 use pegasus_bsp::{Bounds, Contents, Geometry, Sweep, Trace, trace_box, trace_box_exact};
 use pegasus_vm::{Entity, Func};
 
@@ -43,16 +43,6 @@ pub struct Hit {
     pub entity: Option<Entity>,
 }
 
-pub(crate) fn line(start: Vec3, end: Vec3) -> Sweep {
-    Sweep { start, end, mins: Vec3::ZERO, maxs: Vec3::ZERO }
-}
-
-/// Boxes that only touch overlap, and so does one with a NaN.
-#[inline]
-pub(crate) fn overlap(a: Bounds, b: Bounds) -> bool {
-    !(a.mins.cmpgt(b.maxs) | a.maxs.cmplt(b.mins)).any()
-}
-
 impl Server {
     /// Moves a box through the level. It passes through `mover`, its owner and what it owns.
     pub fn trace(&self, sweep: &Sweep, obstacles: Obstacles, mover: Entity) -> Result<Hit> {
@@ -78,35 +68,33 @@ impl Server {
             }
             _ => *sweep,
         };
-        let reach = Bounds {
-            mins: sweep.start.min(sweep.end) + against_monsters.mins - 1.0,
-            maxs: sweep.start.max(sweep.end) + against_monsters.maxs + 1.0,
+        let (start, end) = (Vec3A::from(sweep.start), Vec3A::from(sweep.end));
+        let reach = Extent {
+            low: start.min(end) + Vec3A::from(against_monsters.mins) - 1.0,
+            high: start.max(end) + Vec3A::from(against_monsters.maxs) + 1.0,
         };
         let moving = self.entity(mover);
-        for members in self.world.area.near(Layer::Solids, reach) {
-            for &entity in members {
-                let other = self.entity(entity);
-                if !overlap(reach, other.linked_bounds())
-                    || entity == mover
-                    || other.solid == Solid::NOT
-                    || (obstacles == Obstacles::Brushes && other.solid != Solid::BSP)
-                    || (moving.size.x != 0.0 && other.size.x == 0.0)
-                    || other.owner == mover
-                    || moving.owner == entity
-                {
-                    continue;
-                }
-                if hit.trace.all_solid {
-                    return Ok(hit);
-                }
-                let sweep = if other.flags.any(Flags::MONSTER) { &against_monsters } else { sweep };
-                let mut trace = self.clip(collision, entity, sweep)?;
-                // A start inside an entity replaces even a nearer hit: the engine's way, and the
-                // reason that a trace from within a monster sees through walls.
-                if trace.all_solid || trace.start_solid || trace.fraction < hit.trace.fraction {
-                    trace.start_solid |= hit.trace.start_solid;
-                    hit = Hit { trace, entity: Some(entity) };
-                }
+        for &entity in &self.world.area.meeting(Layer::Solids, reach, &self.vm) {
+            let other = self.entity(entity);
+            if entity == mover
+                || other.solid == Solid::NOT
+                || (obstacles == Obstacles::Brushes && other.solid != Solid::BSP)
+                || (moving.size.x != 0.0 && other.size.x == 0.0)
+                || other.owner == mover
+                || moving.owner == entity
+            {
+                continue;
+            }
+            if hit.trace.all_solid {
+                return Ok(hit);
+            }
+            let sweep = if other.flags.any(Flags::MONSTER) { &against_monsters } else { sweep };
+            let mut trace = self.clip(collision, entity, sweep)?;
+            // A start inside an entity replaces even a nearer hit: the engine's way, and the
+            // reason that a trace from within a monster sees through walls.
+            if trace.all_solid || trace.start_solid || trace.fraction < hit.trace.fraction {
+                trace.start_solid |= hit.trace.start_solid;
+                hit = Hit { trace, entity: Some(entity) };
             }
         }
         Ok(hit)
@@ -120,6 +108,9 @@ impl Server {
                 "is SOLID_BSP without MOVETYPE_PUSH"
             }
             (Solid::BSP, None) => "is SOLID_BSP without a brush model",
+            (Solid::BSP, _) if fields.modelindex == 1.0 && collision == Collision::Hull => {
+                return Ok(self.world.locator.borrow_mut().trace(fields.origin, sweep));
+            }
             (Solid::BSP, Some((map, index))) => {
                 let Collision::Exact(geometry) = collision else {
                     let trace = map.model(index).map(|model| model.trace(fields.origin, sweep));
@@ -171,7 +162,7 @@ impl Server {
 
     /// What the level has at a point. Currents count as water.
     pub fn contents(&self, point: Vec3) -> Contents {
-        match self.world.level.map.world().contents(point) {
+        match self.world.locator.borrow_mut().contents(point) {
             Contents(-14..=-9) => Contents::WATER,
             contents => contents,
         }
@@ -191,10 +182,8 @@ impl Server {
         fields.absmax = fields.origin + fields.maxs + margin;
         match fields.solid {
             Solid::NOT => {}
-            Solid::TRIGGER => {
-                self.world.area.insert(entity, Layer::Triggers, fields.linked_bounds())
-            }
-            _ => self.world.area.insert(entity, Layer::Solids, fields.linked_bounds()),
+            Solid::TRIGGER => self.world.area.insert(entity, Layer::Triggers, Extent::of(fields)),
+            _ => self.world.area.insert(entity, Layer::Solids, Extent::of(fields)),
         }
     }
 
@@ -206,13 +195,10 @@ impl Server {
             return Ok(());
         }
         // A touch function may move or remove anything, so list them first and check each again.
-        let mut triggers = Vec::new();
-        let bounds = fields.linked_bounds();
-        for members in self.world.area.near(Layer::Triggers, bounds) {
-            triggers.extend(members.iter().filter(|&&trigger| self.fires(trigger, entity, bounds)));
-        }
+        let mut triggers = self.world.area.meeting(Layer::Triggers, Extent::of(fields), &self.vm);
+        triggers.retain(|trigger| self.fires(*trigger, entity));
         for trigger in triggers {
-            if self.fires(trigger, entity, self.entity(entity).linked_bounds()) {
+            if self.fires(trigger, entity) {
                 self.touch(&[(trigger, entity)])?;
             }
         }
@@ -220,9 +206,9 @@ impl Server {
     }
 
     #[inline]
-    fn fires(&self, trigger: Entity, entity: Entity, bounds: Bounds) -> bool {
+    fn fires(&self, trigger: Entity, entity: Entity) -> bool {
         let fields = self.entity(trigger);
-        overlap(bounds, fields.linked_bounds())
+        Extent::of(self.entity(entity)).meets(Extent::of(fields))
             && trigger != entity
             && fields.solid == Solid::TRIGGER
             && fields.touch != Func::NULL

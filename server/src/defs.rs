@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
-use pegasus_bsp::{Bounds, Sweep};
+use pegasus_bsp::Sweep;
 use pegasus_progs::RESERVED_GLOBALS;
 use pegasus_vm::{Entity, Func, StateLayout, Str, truncate};
 use std::mem::offset_of;
@@ -105,10 +105,6 @@ impl Fields {
     /// Its box moving from where it is to `end`.
     pub fn sweep_to(&self, end: Vec3) -> Sweep {
         Sweep { start: self.origin, end, mins: self.mins, maxs: self.maxs }
-    }
-
-    pub(crate) fn linked_bounds(&self) -> Bounds {
-        Bounds { mins: self.absmin, maxs: self.absmax }
     }
 
     pub(crate) fn land_on(&mut self, ground: Entity) {

@@ -2,7 +2,6 @@
 
 use crate::{Notice, Result, Server, Solid, fault};
 use glam::Vec3;
-use pegasus_bsp::Contents;
 use pegasus_text::readable;
 use pegasus_vm::{Entity, Str};
 
@@ -10,8 +9,8 @@ use pegasus_vm::{Entity, Str};
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Slot {
     pub(crate) freed_at: Option<f32>,
-    /// The contents at its last origin: most monsters stand still, yet ask in every frame.
-    pub(crate) surroundings: Option<(Vec3, Contents)>,
+    /// An origin, and the `.watertype` and `.waterlevel` that go with it.
+    pub(crate) surroundings: Option<(Vec3, (f32, f32))>,
 }
 
 impl Server {

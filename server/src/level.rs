@@ -6,9 +6,10 @@ use crate::entities::Slot;
 use crate::math::truncate_double;
 use crate::precache::Precache;
 use crate::{MoveType, Notice, Result, Server, Solid, fault};
-use pegasus_bsp::{EntityText, Map, parse_entities};
+use pegasus_bsp::{EntityText, Locator, Map, parse_entities};
 use pegasus_text::readable;
 use pegasus_vm::{Entity, Fault, Str, Vm};
+use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -47,6 +48,7 @@ pub(crate) struct World {
     /// The removed entities whose numbers `spawn` may give out.
     pub(crate) free: BTreeSet<u32>,
     pub(crate) area: Area,
+    pub(crate) locator: RefCell<Locator>,
     pub(crate) precache: Precache,
     pub(crate) lookout: Lookout,
     pub(crate) temporaries: TemporaryStrings,
@@ -67,6 +69,7 @@ impl World {
             slots: vec![Slot::default(); clients as usize + 1],
             free: BTreeSet::new(),
             area: Area::new(level.map.world().bounds()),
+            locator: RefCell::new(Locator::new(level.map.clone())),
             precache: Precache::new(&level.name, &level.map, vm)?,
             lookout: Lookout::default(),
             temporaries: TemporaryStrings::default(),

@@ -1,11 +1,11 @@
 //! How monsters get about: in whole steps that either succeed or leave them where they were.
 
-use crate::collision::line;
+use crate::area::Extent;
 use crate::math::{step_towards, wrap_angle};
 use crate::physics::STEP_HEIGHT;
 use crate::{Fields, Flags, Obstacles, Result, Server};
 use glam::Vec3;
-use pegasus_bsp::{Bounds, Contents, Sweep};
+use pegasus_bsp::{Contents, Sweep};
 use pegasus_vm::{Entity, truncate};
 
 /// A monster with none of these is falling, and cannot step.
@@ -123,7 +123,7 @@ impl Server {
             return Ok(true);
         }
         let floor_under = |point: Vec3| -> Result<Option<f32>> {
-            let down = line(point, point.with_z(low.z - 2.0 * STEP_HEIGHT));
+            let down = Sweep::line(point, point.with_z(low.z - 2.0 * STEP_HEIGHT));
             let trace = self.trace(&down, Obstacles::Brushes, monster)?.trace;
             Ok((trace.fraction != 1.0).then_some(trace.end.z))
         };
@@ -180,10 +180,9 @@ impl Server {
     pub(crate) fn chase_goal(&mut self, monster: Entity, distance: f32) -> Result {
         let fields = self.entity(monster);
         let (goal, yaw) = (self.vm.check_entity(fields.goalentity)?, fields.ideal_yaw);
-        let reach = Bounds { mins: fields.absmin - distance, maxs: fields.absmax + distance };
-        if fields.enemy != Entity::WORLD
-            && crate::collision::overlap(reach, self.entity(goal).linked_bounds())
-        {
+        let own = Extent::of(fields);
+        let reach = Extent { low: own.low - distance, high: own.high + distance };
+        if fields.enemy != Entity::WORLD && reach.meets(Extent::of(self.entity(goal))) {
             return Ok(());
         }
         let restless = self.random.draw() & 3 == 1;

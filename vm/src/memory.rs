@@ -21,6 +21,15 @@ pub(crate) struct Entities {
     pub(crate) first_writable: usize,
 }
 
+impl Entities {
+    /// Where an entity starts. The mask changes no stride, and spares callers a test for overflow.
+    #[inline(always)]
+    fn start<T>(&self, entity: Entity) -> usize {
+        assert!(words_in::<T>() <= self.stride);
+        entity.0 as usize * (self.stride & 0x1_ffff)
+    }
+}
+
 const fn words_in<T>() -> usize {
     const { assert!(size_of::<T>().is_multiple_of(4) && align_of::<T>() <= 4) };
     size_of::<T>() / 4
@@ -123,13 +132,23 @@ impl Vm {
     /// The first fields of an entity. Panics if `T` is longer than an entity.
     #[inline]
     pub fn entity<T: Pod>(&self, entity: Entity) -> &T {
-        view(self.entity_words(entity), 0)
+        view(&self.entities.words, self.entities.start::<T>(entity))
     }
 
     /// The first fields of an entity, to change.
     #[inline]
     pub fn entity_mut<T: Pod>(&mut self, entity: Entity) -> &mut T {
-        view_mut(self.entity_words_mut(entity), 0)
+        let start = self.entities.start::<T>(entity);
+        view_mut(&mut self.entities.words, start)
+    }
+
+    /// The first fields of each entity from `first` on: a faster scan than one by [`Vm::entity`].
+    #[inline]
+    pub fn entities_from<T: Pod>(&self, first: Entity) -> impl Iterator<Item = (Entity, &T)> {
+        let Entities { words, stride, .. } = &self.entities;
+        assert!(*stride >= words_in::<T>());
+        let rows = words[first.0 as usize * stride..].chunks_exact(*stride);
+        (first.0..).map(Entity).zip(rows.map(|row| view(row, 0)))
     }
 
     /// One field of an entity. Panics if it lies outside the entity.

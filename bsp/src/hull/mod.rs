@@ -1,12 +1,14 @@
 //! Clip hulls: the level grown by a box of a fixed size, so that the box can be traced as a point.
 
 mod entity_box;
+mod locator;
 mod tree;
 mod walk;
 
 use glam::{Vec3, vec3};
 
 pub use entity_box::trace_box;
+pub use locator::Locator;
 pub(crate) use tree::{Child, Hull, Node, Trees};
 
 use crate::{Bounds, Sweep};

@@ -1,6 +1,5 @@
 //! Asking what is where: traces, contents, visibility and aim.
 
-use crate::collision::line;
 use crate::math::direction_and_length;
 use crate::physics::finite;
 use crate::{Builtin, Collision, Fields, Flags, Hit, Obstacles, Result, Server};
@@ -31,7 +30,7 @@ fn pointcontents(server: &mut Server) -> Result {
 }
 
 fn traceline(server: &mut Server) -> Result {
-    let sweep = line(finite(server.vector_argument(0)), finite(server.vector_argument(1)));
+    let sweep = Sweep::line(finite(server.vector_argument(0)), finite(server.vector_argument(1)));
     trace_to_globals(server, None, &sweep, 2)
 }
 
@@ -91,7 +90,7 @@ fn checkclient(server: &mut Server) -> Result {
     }
     let (map, eye) = (&server.level().map, server.entity(server.this()?).eye());
     let seen = |&(client, leaf): &(Entity, Leaf)| {
-        is_alive(server, client) && map.sees(leaf, map.leaf_at(eye))
+        is_alive(server, client) && map.sees(leaf, server.world.locator.borrow_mut().leaf_at(eye))
     };
     let client = server.world.lookout.client.filter(seen);
     server.answer(client.map_or(Entity::WORLD, |(client, _)| client))
@@ -108,8 +107,9 @@ fn aim(server: &mut Server) -> Result {
         let fields = server.entity(*entity);
         fields.takedamage == DAMAGE_AIM && !(spares_team && fields.team == team)
     };
-    let shoot_at =
-        |end| server.trace(&line(muzzle, end), Obstacles::All, shooter).map(|hit| hit.entity);
+    let shoot_at = |end| {
+        server.trace(&Sweep::line(muzzle, end), Obstacles::All, shooter).map(|hit| hit.entity)
+    };
     let (mut answer, mut best) = (forward, server.cvars.tuning.sv_aim);
     if shoot_at(muzzle + forward * 2048.0)?.filter(is_target).is_none() {
         for target in

@@ -6,6 +6,7 @@ mod steering;
 mod walk;
 mod water;
 
+use crate::entities::Slot;
 use crate::monsters::SUPPORTED;
 use crate::{Fields, Flags, MoveType, Result, Server, fault};
 use glam::Vec3;
@@ -20,11 +21,10 @@ impl Server {
         self.globals_mut().other = Entity::WORLD;
         self.enter(self.globals().start_frame, Entity::WORLD)?;
         // Entities added from here on wait for the next frame, unless they reuse a number.
-        let moving = if self.is_frozen() { self.clients.len() + 1 } else { usize::MAX };
-        for entity in self.all_slots().take(moving) {
-            if !self.is_live(entity) {
-                continue;
-            }
+        let end = if self.is_frozen() { self.clients.len() + 1 } else { self.world.slots.len() };
+        let mut next = Entity::WORLD;
+        while let Some(entity) = self.next_busy(next, end) {
+            next = Entity(entity.0 + 1);
             if self.globals().force_retouch != 0.0 {
                 self.link_and_touch(entity)?;
             }
@@ -53,6 +53,30 @@ impl Server {
         Ok(())
     }
 
+    /// The first live entity in `from..end` that this frame may change. Most are at rest, and a scan
+    /// that only reads passes them several times faster than running their physics would.
+    #[inline(never)]
+    fn next_busy(&self, from: Entity, end: usize) -> Option<Entity> {
+        let horizon = self.world.time + self.world.frame_time;
+        let all_are_busy_up_to =
+            if self.globals().force_retouch != 0.0 { u32::MAX } else { self.options.clients };
+        let slots = &self.world.slots[from.0 as usize..end];
+        let busy = |((entity, fields), slot): &((Entity, &Fields), &Slot)| {
+            let thinks = is_due(fields.nextthink, horizon);
+            let at_rest = match fields.movetype {
+                MoveType::NONE => !thinks,
+                MoveType::PUSH => fields.nextthink <= fields.ltime,
+                MoveType::STEP => {
+                    !thinks && fields.flags.any(SUPPORTED) && water::is_settled(fields, slot)
+                }
+                MoveType::TOSS | MoveType::BOUNCE => !thinks && fields.flags.any(Flags::ON_GROUND),
+                _ => false,
+            };
+            (!at_rest || entity.0 <= all_are_busy_up_to) && slot.freed_at.is_none()
+        };
+        self.vm.entities_from(from).zip(slots).find(busy).map(|((entity, _), _)| entity)
+    }
+
     fn is_frozen(&self) -> bool {
         self.cvars.tuning.sv_freezenonclients != 0.0
     }
@@ -69,11 +93,14 @@ impl Server {
     /// Runs the entity's think function if it is due in this frame. Whether it should go on to move.
     #[inline]
     fn think(&mut self, entity: Entity) -> Result<bool> {
-        let due = f64::from(self.entity(entity).nextthink);
-        if due <= 0.0 || due > self.world.time + self.world.frame_time {
+        let due = self.entity(entity).nextthink;
+        if !is_due(due, self.world.time + self.world.frame_time) {
             return Ok(true);
         }
-        self.think_at(entity, if due < self.world.time { self.world.time } else { due })?;
+        self.think_at(
+            entity,
+            if f64::from(due) < self.world.time { self.world.time } else { due.into() },
+        )?;
         Ok(self.is_live(entity))
     }
 
@@ -202,6 +229,12 @@ impl Server {
             self.note("entities whose origin or velocity was not a number", self.describe(entity));
         }
     }
+}
+
+/// Whether a `.nextthink` is set, and comes by `horizon`. A NaN is always due.
+#[inline]
+fn is_due(nextthink: f32, horizon: f64) -> bool {
+    !(nextthink <= 0.0 || f64::from(nextthink) > horizon)
 }
 
 /// Zeroes the parts that are NaN or infinite.

@@ -1,8 +1,8 @@
 //! Doors, lifts and trains: they pass through the world, and carry or crush what is in their way.
 
+use crate::area::Extent;
 use crate::{Fields, Flags, MoveType, Result, Server, Solid};
 use glam::Vec3;
-use pegasus_bsp::Bounds;
 use pegasus_vm::{Entity, Func};
 
 impl Server {
@@ -28,7 +28,8 @@ impl Server {
     fn push(&mut self, pusher: Entity, seconds: f32) -> Result {
         let fields = self.entity_mut(pusher);
         let (origin, offset) = (fields.origin, fields.velocity * seconds);
-        let destination = Bounds { mins: fields.absmin + offset, maxs: fields.absmax + offset };
+        let destination =
+            Extent { low: (fields.absmin + offset).into(), high: (fields.absmax + offset).into() };
         fields.origin += offset;
         self.link(pusher);
         let mut moved = Vec::new();
@@ -63,19 +64,19 @@ impl Server {
     fn next_in_the_way(
         &self,
         pusher: Entity,
-        destination: Bounds,
+        destination: Extent,
         last: Entity,
     ) -> Result<Option<Entity>> {
-        for entity in self.entities_after(last) {
-            let fields = self.entity(entity);
-            if matches!(fields.movetype, MoveType::PUSH | MoveType::NONE | MoveType::NOCLIP) {
+        for (entity, fields) in self.vm.entities_from::<Fields>(Entity(last.0 + 1)) {
+            let (on_top, near) =
+                (fields.groundentity == pusher, destination.overlaps(Extent::of(fields)));
+            if !(on_top | near)
+                || !self.is_live(entity)
+                || matches!(fields.movetype, MoveType::PUSH | MoveType::NONE | MoveType::NOCLIP)
+            {
                 continue;
             }
-            let rides = fields.groundentity == pusher && fields.flags.any(Flags::ON_GROUND);
-            let apart = (fields.absmin.cmpge(destination.maxs)
-                | fields.absmax.cmple(destination.mins))
-            .any();
-            if rides || (!apart && self.is_stuck(entity)?) {
+            if (on_top && fields.flags.any(Flags::ON_GROUND)) || (near && self.is_stuck(entity)?) {
                 return Ok(Some(entity));
             }
         }

@@ -1,9 +1,9 @@
 //! From the keys that a player holds to its velocity and angles.
 
-use crate::collision::line;
 use crate::math::direction_and_length;
 use crate::{Axes, Fields, Flags, MoveType, Obstacles, Result, Server, angle_vectors};
 use glam::Vec3;
+use pegasus_bsp::Sweep;
 use pegasus_vm::{Entity, truncate};
 
 /// In the air a player gains speed only up to this, along the direction wished for.
@@ -125,8 +125,11 @@ impl Server {
             return Ok(());
         }
         let ahead = (origin + velocity / speed * 16.0).with_z(origin.z + mins.z);
-        let ground =
-            self.trace(&line(ahead, ahead.with_z(ahead.z - 34.0)), Obstacles::Brushes, player)?;
+        let ground = self.trace(
+            &Sweep::line(ahead, ahead.with_z(ahead.z - 34.0)),
+            Obstacles::Brushes,
+            player,
+        )?;
         let tuning = &self.cvars.tuning;
         let friction = tuning.sv_friction
             * if ground.trace.fraction == 1.0 { tuning.edgefriction } else { 1.0 };

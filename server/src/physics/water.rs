@@ -1,5 +1,6 @@
 //! Keeps `.waterlevel` and `.watertype` up to date.
 
+use crate::entities::Slot;
 use crate::{Fields, Server};
 use pegasus_bsp::Contents;
 use pegasus_vm::Entity;
@@ -29,24 +30,26 @@ impl Server {
     }
 
     /// Notes what a monster or a projectile is in, with a splash if it has crossed a surface.
-    #[inline]
     pub(super) fn cross_surface(&mut self, entity: Entity) {
+        if is_settled(self.entity(entity), &self.world.slots[entity.0 as usize]) {
+            return;
+        }
         let &Fields { origin, watertype: before, .. } = self.entity(entity);
-        let contents = match self.world.slots[entity.0 as usize].surroundings {
-            Some((place, contents)) if place == origin => contents,
-            _ => {
-                let contents = self.contents(origin);
-                self.world.slots[entity.0 as usize].surroundings = Some((origin, contents));
-                contents
-            }
-        };
+        let contents = self.contents(origin);
         let (just_spawned, wet, code) = (before == 0.0, is_liquid(contents), contents.0 as f32);
         if !just_spawned && wet == (before == IN_AIR) {
             self.engine_sound(entity, b"misc/h2ohit1.wav");
         }
-        let fields = self.entity_mut(entity);
         // Out of the water, the engine leaves the contents in `.waterlevel`.
-        (fields.watertype, fields.waterlevel) =
-            if just_spawned || wet { (code, 1.0) } else { (IN_AIR, code) };
+        let lasting = if wet { (code, 1.0) } else { (IN_AIR, code) };
+        self.world.slots[entity.0 as usize].surroundings = Some((origin, lasting));
+        let fields = self.entity_mut(entity);
+        (fields.watertype, fields.waterlevel) = if just_spawned { (code, 1.0) } else { lasting };
     }
+}
+
+/// Whether [`Server::cross_surface`] would change nothing.
+#[inline]
+pub(super) fn is_settled(fields: &Fields, slot: &Slot) -> bool {
+    slot.surroundings == Some((fields.origin, (fields.watertype, fields.waterlevel)))
 }
