@@ -2,6 +2,7 @@
 
 mod game;
 mod io;
+mod loot;
 mod mod_source;
 mod run;
 
@@ -20,11 +21,14 @@ struct Arguments {
 enum Command {
     /// Compile a mod and run it on a map; with no mod, the built-in demo
     Run(run::Arguments),
+    /// Check a spreadsheet of loot tables, and give each item's odds
+    Loot(loot::Arguments),
 }
 
 fn main() -> ExitCode {
     let result = match Arguments::parse().command {
         Command::Run(arguments) => run::main(&arguments),
+        Command::Loot(arguments) => loot::main(&arguments),
     };
     match result {
         Ok(()) => ExitCode::SUCCESS,

@@ -2,7 +2,8 @@
 //!
 //! Every module has a `Server` and a `Client`, joined only by the bytes that they give to a
 //! [`Transport`]. They open no files and read no clock, so any engine can host them. [`Link`] is a
-//! transport with seeded latency and loss.
+//! transport with seeded latency and loss. The feature `server` adds `Modules`, which gives all four
+//! to QuakeC on a pegasus server.
 //!
 //! ```
 //! use pegasus_modules::{Link, status_bar};
@@ -22,6 +23,8 @@
 //! # Ok::<(), pegasus_modules::DecodeError>(())
 //! ```
 
+#[cfg(feature = "server")]
+mod bindings;
 pub mod doors;
 mod link;
 pub mod loot;
@@ -29,5 +32,7 @@ pub mod players;
 pub mod status_bar;
 mod wire;
 
+#[cfg(feature = "server")]
+pub use bindings::{Modules, Traffic};
 pub use link::{Conditions, Delivery, Link, Packet, Slot, Transport};
 pub use wire::{DecodeError, Module};

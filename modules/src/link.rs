@@ -41,6 +41,12 @@ pub struct Packet {
     pub bytes: Vec<u8>,
 }
 
+impl Packet {
+    fn weight(&self) -> usize {
+        size_of::<(Duration, u64, Self)>() + self.bytes.len()
+    }
+}
+
 /// One direction of a simulated network. The same seed gives the same delays and losses.
 #[derive(Clone, Debug)]
 pub struct Link {
@@ -48,6 +54,7 @@ pub struct Link {
     random: fastrand::Rng,
     now: Duration,
     sent: u64,
+    backlog: usize,
     /// By time of arrival, and then by order of sending.
     in_flight: BTreeMap<(Duration, u64), Packet>,
     /// When each client's newest reliable message arrives; none may overtake it.
@@ -62,6 +69,7 @@ impl Link {
             random: fastrand::Rng::with_seed(seed),
             now: Duration::ZERO,
             sent: 0,
+            backlog: 0,
             in_flight: BTreeMap::new(),
             reliable_arrival: BTreeMap::new(),
         }
@@ -75,12 +83,20 @@ impl Link {
     /// The next message that has arrived by now.
     pub fn receive(&mut self) -> Option<Packet> {
         let next = self.in_flight.first_entry()?;
-        (next.key().0 <= self.now).then(|| next.remove())
+        let packet = (next.key().0 <= self.now).then(|| next.remove())?;
+        self.backlog -= packet.weight();
+        Some(packet)
+    }
+
+    /// Roughly how many bytes of memory the messages on their way take.
+    pub fn backlog(&self) -> usize {
+        self.backlog
     }
 
     /// Drops what is on its way for a client that left, so that the slot's next one starts clean.
     pub fn disconnect(&mut self, client: Slot) {
-        self.in_flight.retain(|_, packet| packet.client != client);
+        let dropped = self.in_flight.extract_if(.., |_, packet| packet.client == client);
+        self.backlog -= dropped.map(|(_, packet)| packet.weight()).sum::<usize>();
         self.reliable_arrival.remove(&client);
     }
 
@@ -98,7 +114,9 @@ impl Link {
             *newest = arrival;
         }
         self.sent += 1;
-        self.in_flight.insert((arrival, self.sent), Packet { client, bytes: bytes.to_vec() });
+        let packet = Packet { client, bytes: bytes.to_vec() };
+        self.backlog += packet.weight();
+        self.in_flight.insert((arrival, self.sent), packet);
         true
     }
 }

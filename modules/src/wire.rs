@@ -32,15 +32,17 @@ pub enum Module {
 }
 
 impl Module {
+    /// All four.
+    pub const ALL: [Self; 4] = [Self::StatusBar, Self::Loot, Self::Doors, Self::Players];
+
+    /// Its name in logs, which is that of its Rust module.
+    pub fn name(self) -> &'static str {
+        ["status_bar", "loot", "doors", "players"][self as usize]
+    }
+
     /// The module that should receive `message`.
     pub fn of(message: &[u8]) -> Option<Self> {
-        match message.first()? >> 4 {
-            1 => Some(Self::StatusBar),
-            2 => Some(Self::Loot),
-            3 => Some(Self::Doors),
-            4 => Some(Self::Players),
-            _ => None,
-        }
+        Self::ALL.get(usize::from(message.first()? >> 4).checked_sub(1)?).copied()
     }
 }
 
@@ -168,8 +170,14 @@ impl Field for u32 {
 }
 
 /// Quake text: any bytes but zero, which ends it.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Default, PartialEq, Eq)]
 pub(crate) struct Text(pub(crate) Vec<u8>);
+
+impl std::fmt::Debug for Text {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "\"{}\"", self.0.escape_ascii())
+    }
+}
 
 impl Text {
     /// The first `limit` bytes of `text`, less any letter of UTF-8 that the limit would split.

@@ -1,5 +1,6 @@
 //! `pegasus run`: plays a mod on a map, past the instruments that the flags ask for.
 
+mod link;
 mod logs;
 mod setup;
 mod summary;
@@ -41,8 +42,10 @@ pub(crate) fn main(arguments: &Arguments) -> Result<()> {
     }
     io::report(&summary::notes(&session.server));
     outcome.context(title.clone())?;
-    io::report(&summary::text(&title, &session));
-    json.map_or(Ok(()), |file| file.finish_with(format!("{:#}\n", summary::json(&session))))
+    io::report(&(summary::text(&title, &session) + &link::text(&mut session.server)));
+    let mut summary = summary::json(&session);
+    summary["modules"] = link::json(&mut session.server);
+    json.map_or(Ok(()), |file| file.finish_with(format!("{summary:#}\n")))
 }
 
 /// Starts the level and runs its frames. The inner error is the mod's, and leaves logs worth keeping.

@@ -51,6 +51,8 @@ pub(crate) struct Setup {
     statement_budget: u64,
     #[command(flatten)]
     game: GameArguments,
+    #[command(flatten)]
+    link: super::link::Arguments,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -109,8 +111,9 @@ impl Setup {
         };
         let level = load_level(&self.map, &options.files)?;
         let title = format!("{} on {}", loaded.name, level.name);
-        let server = Server::new(loaded.program, level, options, Extensions::default())
-            .context(loaded.name)?;
+        let extensions = Extensions::default().with(self.link.modules());
+        let server =
+            Server::new(loaded.program, level, options, extensions).context(loaded.name)?;
         let script = match &self.input {
             Some(path) => Script::parse(&io::read(path)?, &server)
                 .map_err(|cause| anyhow!("{}, {cause}", path.display()))?,

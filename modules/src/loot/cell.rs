@@ -29,7 +29,10 @@ pub(super) fn tidy(cell: &str) -> String {
 
 /// What two spellings of one name have in common.
 pub(super) fn key(name: &str) -> String {
-    tidy(name).nfkc().flat_map(char::to_lowercase).collect()
+    if name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') {
+        return name.to_ascii_lowercase();
+    }
+    tidy(name).trim_end_matches('.').nfkc().flat_map(char::to_lowercase).collect()
 }
 
 /// Plain digits, without the spaces and apostrophes that group them.

@@ -82,7 +82,7 @@ impl Client {
             Message::Stack { item, count } => _ = self.stacks.insert(item, count),
             Message::Closed {} => self.panel = None,
             Message::Began { looter, corpse, credits } => {
-                if looter == self.slot.into() {
+                if looter == Entity::from(self.slot) {
                     self.panel = self.corpses.contains_key(&corpse).then_some(corpse);
                 }
                 return Some(Notice::Began(looter, credits));

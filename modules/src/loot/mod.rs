@@ -21,7 +21,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod cell;
+pub(crate) mod cell;
 mod client;
 mod odds;
 mod parse;

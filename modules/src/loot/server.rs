@@ -69,6 +69,15 @@ impl Server {
         self.fill(entity, Loot::default(), out)
     }
 
+    /// Forgets every corpse, and every owner but the clients, as at a change of level.
+    pub fn clear_level(&mut self, out: &mut impl Transport) {
+        while let Some(&corpse) = self.corpses.keys().next() {
+            self.fill(corpse, Loot::default(), out);
+        }
+        let is_client = |slot| self.clients.contains(&slot);
+        self.owners.retain(|&owner, _| Slot::try_from(owner).is_ok_and(is_client));
+    }
+
     /// Puts `loot` on a corpse, and gives what it held before. Panels on the old loot close.
     pub fn fill(&mut self, corpse: Entity, loot: Loot, out: &mut impl Transport) -> Loot {
         let held = self.corpses.get_mut(&corpse).map(|state| std::mem::take(&mut state.loot));

@@ -196,7 +196,7 @@ impl Header {
         column.map_or_else(|| (place + 1).to_string(), |column| column.to_string())
     }
 
-    /// `None` for a row that is empty or a `#` comment.
+    /// `None` for a row that is empty, a `#` comment or a Markdown fence.
     fn read_row(
         &self,
         number: usize,
@@ -204,7 +204,10 @@ impl Header {
     ) -> Result<Option<Row>, TableError> {
         let mut row = Row { number, cells: Default::default() };
         let mut filled = record.iter().filter(|cell| !cell.trim().is_empty());
-        if filled.next().is_none_or(|first| first.starts_with('#') && filled.next().is_none()) {
+        if filled
+            .next()
+            .is_none_or(|first| first.starts_with(['#', '`']) && filled.next().is_none())
+        {
             return Ok(None);
         }
         for (place, cell) in record.iter().map(tidy).enumerate() {

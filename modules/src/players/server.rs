@@ -1,6 +1,6 @@
 //! Keeps the list, checks names, notices silence, and tells each change in order.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use super::{MAX_NAME, Message, Reason, Request};
@@ -15,7 +15,7 @@ const MAX_WAITING: usize = 1024;
 pub struct Server {
     /// The silence after which a client is dropped: 30 s by default.
     pub timeout: Duration,
-    refused_words: Vec<String>,
+    refused_words: BTreeSet<String>,
     last_heard: BTreeMap<Slot, Duration>,
     listed: BTreeMap<Slot, Text>,
     leaving: Vec<(Slot, Reason)>,
@@ -26,7 +26,7 @@ impl Default for Server {
     fn default() -> Self {
         Self {
             timeout: Duration::from_secs(30),
-            refused_words: Vec::new(),
+            refused_words: BTreeSet::new(),
             last_heard: BTreeMap::new(),
             listed: BTreeMap::new(),
             leaving: Vec::new(),
@@ -37,11 +37,12 @@ impl Default for Server {
 
 impl Server {
     /// From now on refuses every name that contains `word`, in any letter case or colour.
-    pub fn refuse_word(&mut self, word: &[u8]) {
-        let word = plain(word);
-        if !word.is_empty() && !self.refused_words.contains(&word) {
-            self.refused_words.push(word);
+    /// Returns how many words are refused.
+    pub fn refuse_word(&mut self, word: &[u8]) -> usize {
+        if (1..=MAX_NAME).contains(&word.len()) {
+            self.refused_words.insert(plain(word));
         }
+        self.refused_words.len()
     }
 
     /// Starts to watch a client for silence. It is not listed until it registers.

@@ -41,6 +41,7 @@ fn reads_a_sheet_however_it_was_saved() {
         format!("\u{feff}{}", EXAMPLE.replace('\n', "\r\n")),
         EXAMPLE.replace('\n', "\r"),
         EXAMPLE.trim_end().into(),
+        format!("```csv\n{}```", EXAMPLE.replace("grunt,,", "grunt.,,")),
         format!("sep=:\n{}", EXAMPLE.replace(',', ":")),
         format!("\"sep=;\"\r\nLoot, by table; v2\n\n{semicolons};;;;;\n"),
         semicolons.replace("25%", "25,0\u{a0}%"),
