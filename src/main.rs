@@ -20,7 +20,7 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     /// Compile a mod and run it on a map; with no mod, the built-in demo
-    Run(run::Arguments),
+    Run(Box<run::Arguments>),
     /// Check a spreadsheet of loot tables, and give each item's odds
     Loot(loot::Arguments),
 }
