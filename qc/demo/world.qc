@@ -1,0 +1,43 @@
+// The barn at dusk: a moth, an owl and a griffin look for somewhere to perch.
+
+.void(entity attacker) die;
+
+void() main = {};
+void() StartFrame = {};
+
+void() worldspawn =
+{
+    dprint("Dusk in the barn. Each creature asks the tracebox before it flies.\n\n");
+};
+
+// Starts a line of the story with the time since the level began.
+void() say_time =
+{
+    local float tenths, seconds;
+
+    tenths = rint((time - 1) * 10);
+    seconds = floor(tenths / 10);
+    if (seconds < 10)
+        dprint(" ");
+    // One at a time: ftos has a single buffer in the oldest engines.
+    dprint(ftos(seconds), ".");
+    dprint(ftos(tenths - seconds * 10), "s  ");
+};
+
+void(entity victim, entity attacker, float damage) hurt =
+{
+    local entity caller;
+
+    if (!victim.takedamage || victim.flags & FL_GODMODE)
+        return;
+    victim.health = victim.health - damage;
+    if (victim.health > 0)
+        return;
+
+    caller = self;
+    self = victim;
+    self.takedamage = DAMAGE_NO;
+    self.deadflag = DEAD_DEAD;
+    self.die(attacker);
+    self = caller;
+};
