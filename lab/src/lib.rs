@@ -2,6 +2,7 @@
 
 mod bots;
 mod cost;
+mod html;
 mod session;
 mod state_log;
 
