@@ -1,3 +1,6 @@
 //! Generates the parser.
 
-fn main() {}
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    println!("cargo::rerun-if-changed=src/syntax/grammar.lalrpop");
+    lalrpop::process_src()
+}

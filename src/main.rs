@@ -1,5 +1,7 @@
 //! The `pegasus` command: arguments in, reports out.
 
+mod build;
+mod disasm;
 mod game;
 mod io;
 mod loot;
@@ -19,6 +21,10 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Compile a mod to a progs.dat
+    Build(build::Arguments),
+    /// List a mod's compiled code, with its source where that is at hand
+    Disasm(disasm::Arguments),
     /// Compile a mod and run it on a map; with no mod, the built-in demo
     Run(Box<run::Arguments>),
     /// Check a spreadsheet of loot tables, and give each item's odds
@@ -27,6 +33,8 @@ enum Command {
 
 fn main() -> ExitCode {
     let result = match Arguments::parse().command {
+        Command::Build(arguments) => build::main(&arguments),
+        Command::Disasm(arguments) => disasm::main(&arguments),
         Command::Run(arguments) => run::main(&arguments),
         Command::Loot(arguments) => loot::main(&arguments),
     };

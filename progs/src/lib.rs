@@ -10,11 +10,14 @@
 //! # Ok::<(), pegasus_progs::Error>(())
 //! ```
 
+mod crc;
+mod disassemble;
 mod file;
 mod op;
 mod source;
 mod verify;
 
+pub use disassemble::Disassembler;
 pub use file::Error;
 pub use op::{Op, Operand};
 pub use source::{Line, SourceFile, SourceMap};

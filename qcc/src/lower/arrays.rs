@@ -1,0 +1,168 @@
+//! Indexing. id's opcodes cannot compute a global's address, so an index that is not constant is
+//! served by a small function that finds the item by bisection.
+//!
+//! Such a function takes its arguments in two globals of its own, as the parameter slots must keep
+//! what the mod left in them.
+
+use super::Lowerer;
+use super::types::{Ty, Type};
+use super::values::{Place, Value};
+use crate::emit::{Slot, Space};
+use crate::report::Checked;
+use pegasus_progs::{Function, Op};
+use rustc_hash::FxHashMap;
+
+/// The same word of each item of an array.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Column {
+    first: Slot,
+    stride: u16,
+    /// The highest index.
+    last: u16,
+}
+
+impl Column {
+    pub(super) fn shifted(self, words: u32) -> Self {
+        Self { first: self.first.plus(words), ..self }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Access {
+    Read,
+    Write,
+}
+
+#[derive(Default)]
+pub(super) struct Accessors {
+    /// The index, then the word to write.
+    arguments: Option<Slot>,
+    /// The global that holds each function. A local column is told apart by its function's number.
+    made: FxHashMap<(Column, Access, usize), Slot>,
+    /// Those that the function in hand was the first to call. They are built once it has a frame.
+    waiting: Vec<(Column, Access, u32)>,
+    pub(super) owner: usize,
+}
+
+impl Accessors {
+    /// Whether the function in hand lets any at its locals.
+    pub(super) fn touch_locals(&self) -> bool {
+        self.waiting.iter().any(|(column, ..)| column.first.space == Space::Local)
+    }
+}
+
+impl Lowerer<'_> {
+    pub(super) fn index(&mut self, whole: Value, index: Value) -> Checked<Value> {
+        let (ty, length) = match self.types[whole.ty] {
+            Type::Array(item, length) => (item, length),
+            _ if whole.ty == Ty::VECTOR => (Ty::FLOAT, 3),
+            _ => return self.error(format!("{} cannot be indexed", self.show(whole.ty))).fail(),
+        };
+        let index = self.convert(index, Ty::FLOAT)?;
+        if let Some([bits, ..]) = self.known(index) {
+            let number = f32::from_bits(bits);
+            return match self.part(whole, number as u32).filter(|_| number >= 0.0) {
+                Some(item) => Ok(item),
+                None => {
+                    self.error(format!("index {number} is not from 0 to {}", length - 1)).fail()
+                }
+            };
+        }
+        let (stride, last) = (self.types.words(ty) as u16, (length - 1) as u16);
+        let (column, index) = match whole.place {
+            Place::Slot(first) if first.space != Space::Temporary => {
+                (Column { first, stride, last }, index)
+            }
+            Place::Item { column: outer, index: row } => {
+                // Two indices become one, of words.
+                let row = self.scaled(Value::at(Ty::FLOAT, row), outer.stride);
+                let within = self.scaled(index, stride);
+                let last = outer.last * outer.stride + last * stride;
+                (Column { first: outer.first, stride: 1, last }, self.apply(Op::AddF, row, within))
+            }
+            _ => {
+                let error =
+                    self.unsupported("a variable index into a vector that is not a variable");
+                return error.help("copy the vector to a local first").fail();
+            }
+        };
+        Ok(Value { ty, place: Place::Item { column, index: self.operand(index) } })
+    }
+
+    fn scaled(&mut self, index: Value, stride: u16) -> Value {
+        let whole = self.apply(Op::BitOr, index, Value::number(0.0));
+        self.apply(Op::MulF, whole, Value::number(stride.into()))
+    }
+
+    pub(super) fn read_item(&mut self, column: Column, index: Slot, words: u32) -> Slot {
+        let item = self.code.temporary(words);
+        for word in 0..words {
+            self.call_accessor(column.shifted(word), Access::Read, index);
+            self.copy(Value::at(Ty::FLOAT, Slot::RETURN), item.plus(word));
+        }
+        item
+    }
+
+    pub(super) fn write_item(&mut self, column: Column, index: Slot, value: Value) {
+        let (from, argument) = (self.operand(value), self.accessor_arguments().plus(1));
+        for word in 0..self.types.words(value.ty) {
+            self.copy(Value::at(Ty::FLOAT, from.plus(word)), argument);
+            self.call_accessor(column.shifted(word), Access::Write, index);
+        }
+    }
+
+    fn accessor_arguments(&mut self) -> Slot {
+        *self.accessors.arguments.get_or_insert_with(|| self.image.allocate(2))
+    }
+
+    fn call_accessor(&mut self, column: Column, access: Access, index: Slot) {
+        let owner = if column.first.space == Space::Local { self.accessors.owner } else { 0 };
+        let Accessors { made, waiting, .. } = &mut self.accessors;
+        let function = *made.entry((column, access, owner)).or_insert_with(|| {
+            let number = self.image.progs.functions.len() as u32;
+            let name = self.image.add_string(if access == Access::Read {
+                b"array[]"
+            } else {
+                b"array[]="
+            });
+            self.image.progs.functions.push(Function { name, ..Function::default() });
+            waiting.push((column, access, number));
+            self.image.literal([number, 0, 0], 1)
+        });
+        let argument = self.accessor_arguments();
+        self.copy(Value::at(Ty::FLOAT, index), argument);
+        self.code.push(Op::Call0, [function, Slot::NULL, Slot::NULL]);
+    }
+
+    /// Builds the functions that the one with this `frame` asked for.
+    pub(super) fn build_accessors(&mut self, frame: Slot) -> Checked {
+        for (mut column, access, number) in std::mem::take(&mut self.accessors.waiting) {
+            if column.first.space == Space::Local {
+                column.first = frame.plus(column.first.index);
+            }
+            self.code.clear();
+            self.bisect(column, access, 0, column.last.into());
+            self.code.push(Op::Done, [Slot::NULL; 3]);
+            self.lay_out(number, true)?;
+        }
+        Ok(())
+    }
+
+    /// A fraction is dropped, and an index past either end finds the item at that end.
+    fn bisect(&mut self, column: Column, access: Access, low: u32, high: u32) {
+        let index = self.accessor_arguments();
+        if low == high {
+            let item = column.first.plus(low * u32::from(column.stride));
+            if access == Access::Write {
+                self.copy(Value::at(Ty::FLOAT, index.plus(1)), item);
+            }
+            return self.code.push_return(item, 1);
+        }
+        let (middle, upper) = ((low + high).div_ceil(2), self.code.label());
+        let below = self.apply(Op::Lt, Value::at(Ty::FLOAT, index), Value::number(middle as f32));
+        self.branch(below, false, upper);
+        self.bisect(column, access, low, middle - 1);
+        self.code.place(upper);
+        self.bisect(column, access, middle, high);
+    }
+}

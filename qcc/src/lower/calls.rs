@@ -1,0 +1,106 @@
+//! Calls. All arguments are worked out first, and only then copied to the parameter slots; a slot
+//! for which there is no argument keeps what it held.
+
+use super::Lowerer;
+use super::lints::ShortCall;
+use super::scope::SymbolId;
+use super::types::Ty;
+use super::values::Value;
+use crate::Warning;
+use crate::emit::Slot;
+use crate::report::{Checked, Failed};
+use crate::sources::Span;
+use crate::syntax::{Expr, ExprId, List};
+use pegasus_progs::{Kind, MAX_PARAMETERS, Op};
+use smallvec::SmallVec;
+
+type Arguments = SmallVec<[(Value, Span); 4]>;
+
+impl Lowerer<'_> {
+    #[inline(never)]
+    pub(super) fn call(&mut self, callee: ExprId, arguments: List<ExprId>) -> Checked<Value> {
+        let result = self.call_for_effect(callee, arguments)?;
+        Ok(self.keep_result(result))
+    }
+
+    pub(super) fn call_with(
+        &mut self,
+        function: Value,
+        symbol: Option<SymbolId>,
+        arguments: Arguments,
+    ) -> Checked<Value> {
+        let result = self.emit_call(function, symbol, arguments)?;
+        Ok(self.keep_result(result))
+    }
+
+    fn keep_result(&mut self, ty: Ty) -> Value {
+        if ty == Ty::VOID { Value::VOID } else { self.snapshot(Value::at(ty, Slot::RETURN)) }
+    }
+
+    /// Gives the type of the result, which is left in the engine's slot for it.
+    #[inline(never)]
+    pub(super) fn call_for_effect(&mut self, callee: ExprId, list: List<ExprId>) -> Checked<Ty> {
+        let function = match self.tree[callee] {
+            (Expr::Name(name), span) => {
+                self.within(span, |this| this.name(name)).map(|(id, value)| (Some(id), value))
+            }
+            _ => self.expression(callee).map(|value| (None, self.load(value))),
+        };
+        let (written, mut arguments) = (&self.tree.expr_lists[list], Arguments::new());
+        if let Some(&surplus) = written.get(MAX_PARAMETERS) {
+            let message = format!("a call has at most {MAX_PARAMETERS} arguments");
+            return self.report.error(self.tree[surplus].1, message).fail();
+        }
+        for &id in written {
+            arguments.extend(self.expression(id).map(|value| (value, self.tree[id].1)));
+        }
+        let (symbol, function) = function?;
+        if arguments.len() < written.len() {
+            Err(Failed)
+        } else {
+            self.emit_call(function, symbol, arguments)
+        }
+    }
+
+    #[inline(never)]
+    fn emit_call(
+        &mut self,
+        function: Value,
+        symbol: Option<SymbolId>,
+        mut arguments: Arguments,
+    ) -> Checked<Ty> {
+        let Some(signature) = self.types.signature(function.ty).cloned() else {
+            return self
+                .error(format!("expected a function, found {}", self.show(function.ty)))
+                .fail();
+        };
+        let (span, declared) = (self.code.span, signature.parameters.len());
+        while arguments.len() < declared
+            && let Some(&words) =
+                symbol.and_then(|id| self.scope.defaults.get(&(id, arguments.len())))
+        {
+            arguments.push((Value::literal(signature.parameters[arguments.len()], words), span));
+        }
+        for (index, (value, span)) in arguments.iter_mut().enumerate() {
+            let ty = signature.parameters.get(index).copied().unwrap_or(Ty::VARIANT);
+            if value.ty != ty || self.types.kind(ty) == Kind::Void {
+                *value = self.within(*span, |this| this.convert(*value, ty))?;
+            }
+            *value = self.load(*value);
+        }
+        let given = arguments.len();
+        if given < signature.required {
+            let symbol = symbol.filter(|&id| self.scope[id].looks_constant);
+            self.short_calls.push(ShortCall { span, symbol, given, required: signature.required });
+        } else if given > declared && !signature.variadic {
+            let message = format!("this call has {given} arguments for {declared} parameters");
+            self.report.warn(Warning::ExtraArgument, arguments[declared].1, message);
+        }
+        for (index, &(value, _)) in arguments.iter().enumerate() {
+            self.copy(value, Slot::parameter(index));
+        }
+        let function = self.operand(function);
+        self.code.push(Op::ALL[Op::Call0 as usize + given], [function, Slot::NULL, Slot::NULL]);
+        Ok(signature.result)
+    }
+}

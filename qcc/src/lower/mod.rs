@@ -1,0 +1,172 @@
+//! Checks the tree and turns it into a program.
+//!
+//! The first pass declares every global, in order, as the engine finds its own by position. The
+//! second fills in the tables that may name later functions, and compiles each function's body.
+
+mod arrays;
+mod calls;
+mod expressions;
+mod functions;
+mod globals;
+mod initialisers;
+mod lints;
+mod operators;
+mod resolve;
+mod scope;
+mod statements;
+mod types;
+mod values;
+
+use crate::emit::{Code, Image, Label};
+use crate::limits::{MAX_STATEMENTS, MAX_TREE_DEPTH, MAX_WORDS};
+use crate::names::Names;
+use crate::report::{Checked, Failed, Problem, Report};
+use crate::sources::{Sources, Span};
+use crate::syntax::Tree;
+use crate::{Optimisation, Session};
+use types::{Ty, Types};
+
+pub(crate) fn lower(
+    tree: &Tree,
+    session: &mut Session,
+    autoproto: bool,
+    level: Optimisation,
+) -> Image {
+    let Session { sources, names, report } = session;
+    let mut lowerer = Lowerer {
+        tree,
+        names,
+        sources,
+        report,
+        level,
+        types: Types::new(),
+        scope: scope::Scope::new(tree, names, autoproto),
+        image: Image::new(names),
+        code: Code::default(),
+        function: Function::default(),
+        accessors: arrays::Accessors::default(),
+        short_calls: Vec::new(),
+        deferred: Vec::new(),
+        file_names: vec![0; sources.files.len()],
+        constant: false,
+        depth: 0,
+        statements: 0,
+    };
+    lowerer.program();
+    lowerer.image
+}
+
+struct Lowerer<'a> {
+    tree: &'a Tree,
+    names: &'a Names,
+    sources: &'a Sources,
+    report: &'a mut Report,
+    level: Optimisation,
+    types: Types,
+    scope: scope::Scope,
+    image: Image,
+    code: Code,
+    function: Function,
+    accessors: arrays::Accessors,
+    short_calls: Vec<lints::ShortCall>,
+    /// What the first pass leaves for the second.
+    deferred: Vec<globals::Deferred>,
+    /// Each file's name as a string, or 0.
+    file_names: Vec<u32>,
+    /// The expression in hand must be constant, and a store sets a global's first value.
+    constant: bool,
+    depth: u32,
+    /// How many statements earlier functions had before they were optimised, and what was spent.
+    statements: usize,
+}
+
+/// What is known of the function in hand.
+#[derive(Default)]
+struct Function {
+    result: Ty,
+    break_to: Option<Label>,
+    continue_to: Option<Label>,
+    /// One of its statements has an error, so its flow is unknown.
+    failed: bool,
+}
+
+impl Lowerer<'_> {
+    fn program(&mut self) {
+        for (item, declaration) in (0..).zip(&self.tree.items) {
+            if self.report.stopped {
+                return;
+            }
+            self.enter_item(item, self.tree[declaration.base].1);
+            self.declare_globals(declaration);
+        }
+        for deferred in std::mem::take(&mut self.deferred) {
+            if self.report.stopped {
+                return;
+            }
+            let _reported = self.complete(deferred).and(self.check_size());
+        }
+        self.warn_of_short_calls();
+    }
+
+    fn enter_item(&mut self, item: u32, span: Span) {
+        (self.scope.item, self.scope.file) = (item, self.sources.file_at(span.start));
+        self.code.clear();
+        self.code.span = span;
+    }
+
+    /// Reports an error in the expression or statement in hand.
+    #[cold]
+    fn error(&mut self, message: impl Into<String>) -> &mut Problem {
+        self.report.error(self.code.span, message)
+    }
+
+    fn unsupported(&mut self, feature: &str) -> &mut Problem {
+        self.report.unsupported(self.code.span, feature)
+    }
+
+    fn show(&self, ty: Ty) -> String {
+        self.types.show(ty, self.names)
+    }
+
+    /// Does the work for one node of the tree. All recursion passes through here.
+    #[inline(always)]
+    fn within<T>(&mut self, span: Span, work: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<T> {
+        if self.depth == MAX_TREE_DEPTH || self.report.stopped {
+            return self.too_deep(span);
+        }
+        self.depth += 1;
+        let outer = std::mem::replace(&mut self.code.span, span);
+        let result = work(self);
+        self.code.span = outer;
+        self.depth -= 1;
+        result
+    }
+
+    #[cold]
+    fn too_deep<T>(&mut self, span: Span) -> Checked<T> {
+        self.report.fatal(span, format!("this is nested more than {MAX_TREE_DEPTH} deep"));
+        Err(Failed)
+    }
+
+    /// Counts work on whole arrays and structs, which a few words of source can ask for.
+    fn spend(&mut self, words: u32) -> Checked {
+        self.statements += words as usize;
+        self.check_size()
+    }
+
+    /// Refuses to go on with a program that has outgrown the format.
+    fn check_size(&mut self) -> Checked {
+        let (what, limit) = if self.image.is_full() || self.code.local_words > MAX_WORDS {
+            ("words of globals", MAX_WORDS as usize)
+        } else if self.image.progs.entity_words > MAX_WORDS {
+            ("words of entity fields", MAX_WORDS as usize)
+        } else if self.statements + self.code.len() > MAX_STATEMENTS {
+            ("statements", MAX_STATEMENTS)
+        } else {
+            return Ok(());
+        };
+        self.report
+            .fatal(self.code.span, format!("here the program passes the limit of {limit} {what}"));
+        Err(Failed)
+    }
+}

@@ -1,0 +1,217 @@
+//! What names mean. There are two scopes only: the program, and the function in hand.
+
+use super::Lowerer;
+use super::types::Ty;
+use super::values::{Place, Value};
+use crate::emit::Words;
+use crate::names::{Name, Names, closest};
+use crate::report::{Checked, Failed};
+use crate::syntax::{Ident, Tree};
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::num::NonZeroU32;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct SymbolId(NonZeroU32);
+
+#[derive(Clone, Copy)]
+pub(super) struct Symbol {
+    pub(super) ident: Ident,
+    pub(super) value: Value,
+    /// The item that first declares it.
+    item: u32,
+    /// It has an initialiser or a body.
+    pub(super) defined: bool,
+    /// It is initialised, and not declared as a variable.
+    pub(super) looks_constant: bool,
+    /// It is a function that has no body yet, and that nothing assigns to.
+    pub(super) awaits_body: bool,
+    /// It is a declared `.vector`, so the fields of its parts lie in the globals that follow it.
+    pub(super) has_part_fields: bool,
+    /// For a function, one bit for each parameter that it never reads.
+    pub(super) ignored_parameters: u8,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Binding {
+    local: Option<SymbolId>,
+    global: Option<SymbolId>,
+    assigned: bool,
+}
+
+pub(super) struct Scope {
+    /// The globals, then the locals.
+    symbols: Vec<Symbol>,
+    first_local: Option<usize>,
+    /// By name.
+    bindings: Vec<Binding>,
+    /// Globals that only one file sees.
+    statics: FxHashMap<(usize, Name), SymbolId>,
+    pub(super) types: FxHashMap<Name, Ty>,
+    /// By the names of the enum and its member.
+    pub(super) enumerators: FxHashMap<(Name, Name), Value>,
+    /// The default value of each parameter that has one.
+    pub(super) defaults: FxHashMap<(SymbolId, usize), Words>,
+    /// Names whose declaration failed.
+    pub(super) broken: FxHashSet<Name>,
+    autoproto: bool,
+    /// The item in hand, and its file.
+    pub(super) item: u32,
+    pub(super) file: usize,
+}
+
+impl std::ops::Index<SymbolId> for Scope {
+    type Output = Symbol;
+
+    fn index(&self, id: SymbolId) -> &Symbol {
+        &self.symbols[id.0.get() as usize - 1]
+    }
+}
+
+impl std::ops::IndexMut<SymbolId> for Scope {
+    fn index_mut(&mut self, id: SymbolId) -> &mut Symbol {
+        &mut self.symbols[id.0.get() as usize - 1]
+    }
+}
+
+impl Scope {
+    pub(super) fn new(tree: &Tree, names: &Names, autoproto: bool) -> Self {
+        let mut bindings = vec![Binding::default(); names.len()];
+        for &name in &tree.assigned {
+            let whole = names.vector_part(name).map(|(whole, _)| whole);
+            whole.into_iter().chain([name]).for_each(|name| bindings[name.index()].assigned = true);
+        }
+        Self {
+            symbols: Vec::with_capacity(tree.items.len() + 64),
+            first_local: None,
+            bindings,
+            statics: FxHashMap::default(),
+            types: FxHashMap::default(),
+            enumerators: FxHashMap::default(),
+            defaults: FxHashMap::default(),
+            broken: tree.doubtful.clone(),
+            autoproto,
+            item: 0,
+            file: 0,
+        }
+    }
+
+    /// Whether anything of this name is assigned to, anywhere. If not, it keeps its first value.
+    pub(super) fn is_assigned(&self, name: Name) -> bool {
+        self.bindings[name.index()].assigned
+    }
+
+    pub(super) fn in_function(&self) -> bool {
+        self.first_local.is_some()
+    }
+
+    pub(super) fn enter_function(&mut self) {
+        self.first_local = Some(self.symbols.len());
+    }
+
+    pub(super) fn leave_function(&mut self) {
+        for symbol in self.symbols.drain(self.first_local.take().unwrap_or(self.symbols.len())..) {
+            self.bindings[symbol.ident.name.index()].local = None;
+        }
+    }
+
+    pub(super) fn locals(&self) -> &[Symbol] {
+        &self.symbols[self.first_local.unwrap_or(self.symbols.len())..]
+    }
+
+    /// Adds a local within a function, and a global outside one.
+    pub(super) fn add(&mut self, ident: Ident, value: Value, is_static: bool) -> SymbolId {
+        self.symbols.push(Symbol {
+            ident,
+            value,
+            item: self.item,
+            defined: false,
+            looks_constant: false,
+            awaits_body: false,
+            has_part_fields: false,
+            ignored_parameters: 0,
+        });
+        let id = SymbolId(NonZeroU32::new(self.symbols.len() as u32).expect("just pushed"));
+        let binding = &mut self.bindings[ident.name.index()];
+        match (self.first_local, is_static) {
+            (Some(_), _) => binding.local = Some(id),
+            (None, false) => binding.global = Some(id),
+            (None, true) => _ = self.statics.insert((self.file, ident.name), id),
+        }
+        id
+    }
+
+    pub(super) fn local(&self, name: Name) -> Option<SymbolId> {
+        self.bindings[name.index()].local
+    }
+
+    pub(super) fn file_static(&self, name: Name) -> Option<SymbolId> {
+        if self.statics.is_empty() { None } else { self.statics.get(&(self.file, name)).copied() }
+    }
+
+    /// The global of this name, even if it is declared further on.
+    pub(super) fn global(&self, name: Name) -> Option<SymbolId> {
+        self.file_static(name).or(self.bindings[name.index()].global)
+    }
+
+    pub(super) fn is_visible(&self, id: SymbolId) -> bool {
+        self.autoproto || self[id].item <= self.item
+    }
+}
+
+impl Lowerer<'_> {
+    /// Looks `name` up with `find`, as a whole or as a part of a vector, as `v_x` is.
+    #[inline]
+    pub(super) fn find(
+        &self,
+        name: Name,
+        find: impl Fn(&Scope, Name) -> Option<SymbolId>,
+    ) -> Option<(SymbolId, Value)> {
+        if let Some(id) = find(&self.scope, name) {
+            return Some((id, self.scope[id].value));
+        }
+        let (whole, part) = self.names.vector_part(name)?;
+        let id = find(&self.scope, whole)?;
+        let Symbol { value, has_part_fields, .. } = self.scope[id];
+        let Place::Slot(slot) = value.place else { return None };
+        let ty = if has_part_fields { self.types.float_field } else { Ty::FLOAT };
+        (has_part_fields || value.ty == Ty::VECTOR).then_some((id, Value::at(ty, slot.plus(part))))
+    }
+
+    /// After a dot, a local counts only if it is a field: `self.speed = speed` is common.
+    pub(super) fn look_up(&mut self, name: Name, after_dot: bool) -> Checked<(SymbolId, Value)> {
+        let local = self.find(name, Scope::local);
+        let local = local.filter(|(_, value)| !after_dot || self.types.holds_fields(value.ty));
+        match local.or_else(|| self.find(name, Scope::global)) {
+            Some(found) if self.scope.is_visible(found.0) => Ok(found),
+            found => self.unknown_name(name, found.map(|(id, _)| id), after_dot),
+        }
+    }
+
+    #[cold]
+    fn unknown_name<T>(
+        &mut self,
+        name: Name,
+        later: Option<SymbolId>,
+        is_field: bool,
+    ) -> Checked<T> {
+        let whole = self.names.vector_part(name).map_or(name, |(whole, _)| whole);
+        let is_broken = |name| self.scope.broken.contains(&name);
+        if self.report.incomplete || is_broken(name) || is_broken(whole) {
+            return Err(Failed);
+        }
+        let shown = self.names.show(name);
+        if let Some(later) = later {
+            let declared = self.scope[later].ident.span;
+            let error = self.error(format!("`{shown}` is used before it is declared"));
+            let help = "declare it further up, or put `#pragma autoproto` in the source list";
+            return error.see(declared, "declared here").help(help).fail();
+        }
+        let fits = |symbol: &&Symbol| !is_field || self.types.holds_fields(symbol.value.ty);
+        let known =
+            self.scope.symbols.iter().filter(fits).map(|symbol| self.names.text(symbol.ident.name));
+        let part = &self.names.text(name)[self.names.text(whole).len()..];
+        let spelling = closest(self.names.text(name), known).filter(|_| part.is_empty());
+        let what = if is_field { "field" } else { "name" };
+        self.error(format!("unknown {what} `{shown}`")).suggest(spelling).fail()
+    }
+}

@@ -1,0 +1,254 @@
+//! Where a value lies, and how it is read, written and converted.
+//!
+//! An expression gives a place, which is read only when its value is needed. So a variable operand
+//! is read after every call in its expression, as fteqcc has it.
+
+use super::Lowerer;
+use super::arrays::Column;
+use super::types::{Ty, Type};
+use crate::Warning;
+use crate::emit::{Mutability, Slot, Space, Words, fold};
+use crate::report::Checked;
+use pegasus_progs::{Kind, Op, Operand};
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Value {
+    pub(super) ty: Ty,
+    pub(super) place: Place,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Place {
+    /// A constant that gets a global only if an instruction needs it.
+    Literal(Words),
+    Slot(Slot),
+    Field {
+        entity: Slot,
+        field: Slot,
+    },
+    /// One part of a vector field that is not known until the program runs.
+    FieldPart {
+        entity: Slot,
+        field: Slot,
+        part: u32,
+    },
+    /// An item of an array that is not known until the program runs.
+    Item {
+        column: Column,
+        index: Slot,
+    },
+}
+
+impl Value {
+    pub(super) const VOID: Self = Self::zero(Ty::VOID);
+
+    pub(super) const fn zero(ty: Ty) -> Self {
+        Self::literal(ty, [0; 3])
+    }
+
+    pub(super) const fn literal(ty: Ty, words: Words) -> Self {
+        Self { ty, place: Place::Literal(words) }
+    }
+
+    pub(super) fn number(number: f32) -> Self {
+        Self::literal(Ty::FLOAT, [number.to_bits(), 0, 0])
+    }
+
+    pub(super) fn at(ty: Ty, slot: Slot) -> Self {
+        Self { ty, place: Place::Slot(slot) }
+    }
+}
+
+/// The opcodes that load a field, store to a global and store through a pointer.
+fn moves(kind: Kind) -> [Op; 3] {
+    match kind {
+        Kind::Vector => [Op::LoadV, Op::StoreV, Op::StorePV],
+        Kind::String => [Op::LoadS, Op::StoreS, Op::StorePS],
+        Kind::Entity => [Op::LoadEnt, Op::StoreEnt, Op::StorePEnt],
+        Kind::Field => [Op::LoadFld, Op::StoreFld, Op::StorePFld],
+        Kind::Function => [Op::LoadFnc, Op::StoreFnc, Op::StorePFnc],
+        _ => [Op::LoadF, Op::StoreF, Op::StorePF],
+    }
+}
+
+impl Lowerer<'_> {
+    /// The value's words, if they are known now.
+    #[inline]
+    pub(super) fn known(&self, value: Value) -> Option<Words> {
+        let needed = if self.constant { Mutability::Initialised } else { Mutability::Constant };
+        match value.place {
+            Place::Literal(words) => Some(words),
+            Place::Slot(Slot { space: Space::Global, index })
+                if self.image.mutability[index as usize] >= needed =>
+            {
+                let word = |part| self.image.progs.globals[index as usize + part];
+                let is_vector = self.types.kind(value.ty) == Kind::Vector;
+                Some(if is_vector { [0, 1, 2].map(word) } else { [word(0), 0, 0] })
+            }
+            _ => None,
+        }
+    }
+
+    /// Reads a field or an item now. A variable stays where it is.
+    #[inline]
+    pub(super) fn load(&mut self, value: Value) -> Value {
+        match value.place {
+            Place::Literal(_) | Place::Slot(_) => value,
+            _ if self.types.is_aggregate(value.ty) => value,
+            _ => Value::at(value.ty, self.operand(value)),
+        }
+    }
+
+    /// Where an instruction finds the value, which is no array or struct.
+    pub(super) fn operand(&mut self, value: Value) -> Slot {
+        let words = self.types.words(value.ty);
+        match value.place {
+            Place::Slot(slot) => slot,
+            Place::Literal(literal) => self.image.literal(literal, words),
+            Place::Field { entity, field } => {
+                self.compute(moves(self.types.kind(value.ty))[0], entity, field)
+            }
+            Place::FieldPart { entity, field, part } => {
+                self.compute(Op::LoadV, entity, field).plus(part)
+            }
+            Place::Item { column, index } => self.read_item(column, index, words),
+        }
+    }
+
+    /// Adds an instruction, and gives the temporary that holds its result.
+    pub(super) fn compute(&mut self, op: Op, a: Slot, b: Slot) -> Slot {
+        let result = self.code.temporary(if op.operands()[2] == Operand::Write(3) { 3 } else { 1 });
+        self.code.push(op, [a, b, result]);
+        result
+    }
+
+    /// Applies an arithmetic or logical opcode, now if its operands are known.
+    pub(super) fn apply(&mut self, op: Op, a: Value, b: Value) -> Value {
+        let [_, second, result] = op.operands();
+        let ty = if result == Operand::Write(3) { Ty::VECTOR } else { Ty::FLOAT };
+        if let Some(words) = self.known(a).and_then(|a| fold(op, a, self.known(b)?)) {
+            return Value::literal(ty, words);
+        }
+        let a = self.operand(a);
+        let b = if second == Operand::Unused { Slot::NULL } else { self.operand(b) };
+        Value::at(ty, self.compute(op, a, b))
+    }
+
+    pub(super) fn copy(&mut self, value: Value, to: Slot) {
+        let from = self.operand(value);
+        self.code.push(moves(self.types.kind(value.ty))[1], [from, to, Slot::NULL]);
+    }
+
+    /// The value as it is now, whatever is assigned later.
+    pub(super) fn snapshot(&mut self, value: Value) -> Value {
+        let temporary = self.code.temporary(self.types.words(value.ty));
+        self.copy(value, temporary);
+        Value::at(value.ty, temporary)
+    }
+
+    /// Writes `value`, which has been converted to the target's type.
+    pub(super) fn store(&mut self, target: Value, value: Value) -> Checked {
+        if self.types.is_aggregate(target.ty) {
+            return self.store_aggregate(target, value);
+        }
+        match target.place {
+            Place::Slot(slot) if self.constant => {
+                let words = self.require_known(value)?;
+                self.image.set(slot, &words[..self.types.words(value.ty) as usize]);
+            }
+            Place::Slot(slot) if slot.space != Space::Temporary && self.known(target).is_none() => {
+                self.copy(value, slot);
+            }
+            Place::Slot(_) | Place::Literal(_) => {
+                return self.error("this cannot be assigned to").fail();
+            }
+            Place::Field { entity, field } => {
+                let from = self.operand(value);
+                let pointer = self.compute(Op::Address, entity, field);
+                self.code.push(moves(self.types.kind(value.ty))[2], [from, pointer, Slot::NULL]);
+            }
+            Place::FieldPart { entity, field, part } => {
+                let whole = self.compute(Op::LoadV, entity, field);
+                self.copy(value, whole.plus(part));
+                let target = Value { ty: Ty::VECTOR, place: Place::Field { entity, field } };
+                self.store(target, Value::at(Ty::VECTOR, whole))?;
+            }
+            Place::Item { column, index } => self.write_item(column, index, value),
+        }
+        Ok(())
+    }
+
+    fn store_aggregate(&mut self, target: Value, value: Value) -> Checked {
+        for index in 0.. {
+            let Some((to, from)) = self.part(target, index).zip(self.part(value, index)) else {
+                break;
+            };
+            self.store(to, from)?;
+        }
+        self.spend(self.types.words(target.ty))
+    }
+
+    pub(super) fn require_known(&mut self, value: Value) -> Checked<Words> {
+        self.known(value).map_or_else(|| self.error("this must be a constant").fail(), Ok)
+    }
+
+    /// An item of an array, a member of a struct or a part of a vector.
+    pub(super) fn part(&mut self, whole: Value, index: u32) -> Option<Value> {
+        let (ty, offset) = self.types.part(whole.ty, index)?;
+        let place = match whole.place {
+            Place::Literal(_) if whole.ty != Ty::VECTOR => Place::Literal([0; 3]),
+            Place::Literal(words) => Place::Literal([words[index as usize], 0, 0]),
+            Place::Slot(slot) => Place::Slot(slot.plus(offset)),
+            Place::Item { column, index } => Place::Item { column: column.shifted(offset), index },
+            Place::Field { entity, field } | Place::FieldPart { entity, field, .. } => {
+                match self.known(Value::at(self.types.float_field, field)) {
+                    Some([first, ..]) => {
+                        Place::Field { entity, field: self.image.literal([first + index, 0, 0], 1) }
+                    }
+                    None => Place::FieldPart { entity, field, part: index },
+                }
+            }
+        };
+        Some(Value { ty, place })
+    }
+
+    /// Takes `value` for one of type `to`, if it can be. No conversion changes any bits.
+    #[inline]
+    pub(super) fn convert(&mut self, value: Value, to: Ty) -> Checked<Value> {
+        if value.ty == to && to != Ty::VOID { Ok(value) } else { self.convert_other(value, to) }
+    }
+
+    fn convert_other(&mut self, value: Value, to: Ty) -> Checked<Value> {
+        let types = &self.types;
+        let is_single = |ty| types.kind(ty) != Kind::Void;
+        let is_alike = match (&types[value.ty], &types[to]) {
+            (&Type::Field(held), &Type::Field(wanted)) => {
+                held == Ty::VARIANT || wanted == Ty::VARIANT
+            }
+            // Surplus arguments do no harm, nor does a result that is not wanted.
+            (Type::Function(given), Type::Function(wanted)) => {
+                wanted.parameters.starts_with(&given.parameters[..given.required])
+                    && (given.result == wanted.result || wanted.result == Ty::VOID)
+            }
+            _ if to == Ty::VARIANT && is_single(value.ty) => return Ok(value),
+            _ if value.ty == Ty::VARIANT && is_single(to) => true,
+            _ if value.ty == Ty::FLOAT && is_single(to) && self.known(value) == Some([0; 3]) => {
+                return Ok(Value::zero(to));
+            }
+            _ => return self.mismatch(value.ty, to),
+        };
+        if !is_alike {
+            let message = format!("{} is used as {}", self.show(value.ty), self.show(to));
+            self.report.warn(Warning::ImplicitCast, self.code.span, message);
+        }
+        Ok(Value { ty: to, ..value })
+    }
+
+    #[cold]
+    pub(super) fn mismatch<T>(&mut self, found: Ty, wanted: Ty) -> Checked<T> {
+        if [[found, wanted], [wanted, found]].contains(&[Ty::INT, Ty::FLOAT]) {
+            return self.unsupported("converting between `int` and `float`").fail();
+        }
+        self.error(format!("expected {}, found {}", self.show(wanted), self.show(found))).fail()
+    }
+}

@@ -1,0 +1,218 @@
+//! From the bytes of one file to tokens.
+
+use crate::names::Names;
+use crate::report::Report;
+use crate::sources::Span;
+use crate::syntax::{Basic, Operator, Qualifiers, Token};
+use logos::Logos;
+
+#[derive(Logos)]
+#[logos(utf8 = false)]
+#[logos(skip br"[\x00-\x20]+")]
+enum Lexeme {
+    #[regex(r"[a-zA-Z_][a-zA-Z0-9_]*")]
+    Word,
+    #[regex(r"\.?[0-9][a-zA-Z0-9_.]*")]
+    Number,
+    #[regex(r"\$[a-zA-Z0-9_.]+")]
+    Frame,
+    #[token("\"")]
+    String,
+    #[token("'")]
+    Quoted,
+    #[token("//")]
+    #[token("/*")]
+    Comment,
+    #[token("if", |_| Token::If)]
+    #[token("else", |_| Token::Else)]
+    #[token("while", |_| Token::While)]
+    #[token("do", |_| Token::Do)]
+    #[token("return", |_| Token::Return)]
+    #[token("local", |_| Token::Qualifier(Qualifiers::NONE))]
+    #[token("void", |_| Token::Basic(Basic::Void))]
+    #[token("float", |_| Token::Basic(Basic::Float))]
+    #[token("vector", |_| Token::Basic(Basic::Vector))]
+    #[token("string", |_| Token::Basic(Basic::String))]
+    #[token("entity", |_| Token::Basic(Basic::Entity))]
+    #[token("*", |_| Token::Operator(Operator::Multiply))]
+    #[token("/", |_| Token::Operator(Operator::Divide))]
+    #[token("%", |_| Token::Operator(Operator::Remainder))]
+    #[token("&", |_| Token::Operator(Operator::BitAnd))]
+    #[token("|", |_| Token::Operator(Operator::BitOr))]
+    #[token("^", |_| Token::Operator(Operator::BitXor))]
+    #[token("<<", |_| Token::Operator(Operator::ShiftLeft))]
+    #[token(">>", |_| Token::Operator(Operator::ShiftRight))]
+    #[token("==", |_| Token::Operator(Operator::Equal))]
+    #[token("!=", |_| Token::Operator(Operator::NotEqual))]
+    #[token("<", |_| Token::Operator(Operator::Less))]
+    #[token("<=", |_| Token::Operator(Operator::LessOrEqual))]
+    #[token(">", |_| Token::Operator(Operator::Greater))]
+    #[token(">=", |_| Token::Operator(Operator::GreaterOrEqual))]
+    #[token("&&", |_| Token::Operator(Operator::And))]
+    #[token("||", |_| Token::Operator(Operator::Or))]
+    #[token("+=", |_| Token::Update(Operator::Add))]
+    #[token("-=", |_| Token::Update(Operator::Subtract))]
+    #[token("*=", |_| Token::Update(Operator::Multiply))]
+    #[token("/=", |_| Token::Update(Operator::Divide))]
+    #[token("%=", |_| Token::Update(Operator::Remainder))]
+    #[token("&=", |_| Token::Update(Operator::BitAnd))]
+    #[token("|=", |_| Token::Update(Operator::BitOr))]
+    #[token("(+)", |_| Token::Update(Operator::BitOr))]
+    #[token("^=", |_| Token::Update(Operator::BitXor))]
+    #[token("&~=", |_| Token::Update(Operator::BitClear))]
+    #[token("(-)", |_| Token::Update(Operator::BitClear))]
+    #[token("<<=", |_| Token::Update(Operator::ShiftLeft))]
+    #[token(">>=", |_| Token::Update(Operator::ShiftRight))]
+    #[token("=", |_| Token::Equals)]
+    #[token("+", |_| Token::Plus)]
+    #[token("-", |_| Token::Minus)]
+    #[token("++", |_| Token::Increment)]
+    #[token("--", |_| Token::Decrement)]
+    #[token("!", |_| Token::Not)]
+    #[token("~", |_| Token::Complement)]
+    #[token("?", |_| Token::Question)]
+    #[token(":", |_| Token::Colon)]
+    #[token("::", |_| Token::Scope)]
+    #[token(";", |_| Token::Semicolon)]
+    #[token(",", |_| Token::Comma)]
+    #[token(".", |_| Token::Dot)]
+    #[token("...", |_| Token::Ellipsis)]
+    #[token("#", |_| Token::Hash)]
+    #[token("(", |_| Token::OpenParen)]
+    #[token(")", |_| Token::CloseParen)]
+    #[token("[", |_| Token::OpenBracket)]
+    #[token("]", |_| Token::CloseBracket)]
+    #[token("{", |_| Token::OpenBrace)]
+    #[token("}", |_| Token::CloseBrace)]
+    Plain(Token),
+}
+
+/// A borrowed view of a file that is being read.
+pub(super) struct Lexer<'a> {
+    pub(super) text: &'a [u8],
+    /// The position of the file's first byte.
+    pub(super) start: u32,
+    /// The offset in `text` of the next byte.
+    pub(super) at: &'a mut usize,
+    pub(super) names: &'a mut Names,
+    pub(super) report: &'a mut Report,
+}
+
+impl<'a> Lexer<'a> {
+    #[inline]
+    pub(super) fn token(&mut self) -> (Token, Span) {
+        loop {
+            let mut lexemes = Lexeme::lexer(self.rest());
+            let lexeme = lexemes.next();
+            let (text, from) = (lexemes.slice(), *self.at + lexemes.span().start);
+            *self.at = from + text.len();
+            let token = match lexeme {
+                Some(Ok(Lexeme::Plain(token))) => token,
+                Some(Ok(Lexeme::Word)) => Token::Name(self.names.intern(text)),
+                Some(Ok(Lexeme::Frame)) => Token::Frame(self.names.intern(&text[1..])),
+                Some(Ok(Lexeme::Number)) => self.number(from),
+                Some(Ok(Lexeme::String)) => self.string(from),
+                Some(Ok(Lexeme::Quoted)) => self.vector_or_character(from),
+                Some(Ok(Lexeme::Comment)) => {
+                    *self.at = from;
+                    self.skip_comment();
+                    continue;
+                }
+                Some(Err(())) => self.stray(from),
+                None => Token::End,
+            };
+            return (token, self.span_from(from));
+        }
+    }
+
+    /// The next token of a directive.
+    pub(super) fn token_on_line(&mut self) -> Option<(Token, Span)> {
+        self.more_on_line().then(|| self.token())
+    }
+
+    /// The next run of bytes up to a blank or a comment, or the inside of a pair of quotes.
+    pub(super) fn word_on_line(&mut self) -> Option<(&'a [u8], Span)> {
+        if !self.more_on_line() {
+            return None;
+        }
+        let (from, rest) = (*self.at, self.rest());
+        let word = if let [b'"', inside @ ..] = rest {
+            let word = &inside[..memchr::memchr2(b'"', b'\n', inside).unwrap_or(inside.len())];
+            *self.at += 1 + usize::from(inside.get(word.len()) == Some(&b'"'));
+            word
+        } else {
+            let ends = |&at: &usize| matches!(rest[at..], [..=b' ', ..] | [b'/', b'/' | b'*', ..]);
+            &rest[..(1..rest.len()).find(ends).unwrap_or(rest.len())]
+        };
+        *self.at += word.len();
+        Some((word, self.span_from(from)))
+    }
+
+    /// Passes over the words that are left on this line, and gives their text.
+    pub(super) fn skip_line(&mut self) -> &'a [u8] {
+        let (from, mut to) = (*self.at, *self.at);
+        while self.word_on_line().is_some() {
+            to = *self.at;
+        }
+        self.text[from..to].trim_ascii()
+    }
+
+    /// Passes over blanks and comments, and says whether the line goes on after them.
+    pub(super) fn more_on_line(&mut self) -> bool {
+        loop {
+            match self.rest() {
+                [] | [b'\n', ..] => return false,
+                [b'\\', b'\n', ..] => *self.at += 2,
+                [b'\\', b'\r', b'\n', ..] => *self.at += 3,
+                [..=b' ', ..] => *self.at += 1,
+                [b'/', b'/' | b'*', ..] => self.skip_comment(),
+                _ => return true,
+            }
+        }
+    }
+
+    /// Passes over blanks, comments and line breaks, and says whether the file goes on after them.
+    pub(super) fn more_in_file(&mut self) -> bool {
+        while !self.more_on_line() && !self.rest().is_empty() {
+            *self.at += 1;
+        }
+        !self.rest().is_empty()
+    }
+
+    pub(super) fn rest(&self) -> &'a [u8] {
+        &self.text[*self.at..]
+    }
+
+    pub(super) fn span_from(&self, from: usize) -> Span {
+        Span::new(self.start + from as u32, self.start + *self.at as u32)
+    }
+
+    pub(super) fn invalid(&mut self, from: usize, message: impl Into<String>) -> Token {
+        self.report.error(self.span_from(from), message);
+        Token::Invalid
+    }
+
+    fn skip_comment(&mut self) {
+        let (from, rest) = (*self.at, self.rest());
+        if rest[1] == b'/' {
+            *self.at += memchr::memchr(b'\n', rest).unwrap_or(rest.len());
+        } else if let Some(slash) =
+            memchr::memchr_iter(b'/', rest).find(|&at| at > 2 && rest[at - 1] == b'*')
+        {
+            *self.at += slash + 1;
+        } else {
+            *self.at = self.text.len();
+            self.invalid(from, "this comment is never closed");
+        }
+    }
+
+    #[cold]
+    fn stray(&mut self, from: usize) -> Token {
+        let byte = self.text[from];
+        if byte.is_ascii_graphic() {
+            return self.invalid(from, format!("stray `{}`", char::from(byte)));
+        }
+        *self.at += self.rest().iter().take_while(|byte| !byte.is_ascii()).count();
+        self.invalid(from, format!("stray byte 0x{byte:02X} outside a string or comment"))
+    }
+}

@@ -1,0 +1,68 @@
+//! What the parser reads.
+
+use super::tree::{Basic, Operator, Qualifiers};
+use crate::names::Name;
+
+pub(crate) type Parts = [f32; 3];
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Token {
+    Name(Name),
+    Number(f32),
+    Vector(Parts),
+    String(Name),
+    Basic(Basic),
+    /// An operator that is only ever binary.
+    Operator(Operator),
+    /// `+=` and the like.
+    Update(Operator),
+    Equals,
+    Plus,
+    Minus,
+    Increment,
+    Decrement,
+    Not,
+    Complement,
+    Question,
+    Colon,
+    Scope,
+    Semicolon,
+    Comma,
+    Dot,
+    Ellipsis,
+    Hash,
+    OpenParen,
+    CloseParen,
+    OpenBracket,
+    CloseBracket,
+    OpenBrace,
+    CloseBrace,
+    If,
+    Else,
+    While,
+    Do,
+    Return,
+    Qualifier(Qualifiers),
+
+    /// `$name`, which the preprocessor replaces.
+    Frame(Name),
+    /// Text that is no token. It has been reported.
+    Invalid,
+    /// The end of the input.
+    End,
+
+    // The lexer gives these as names, and `keywords` tells them by their neighbours.
+    TypeName(Name),
+    For,
+    Switch,
+    Case,
+    Default,
+    Break,
+    Continue,
+    Struct,
+    Enum,
+    Class,
+
+    /// Tells the parser that it starts within a function, after an error.
+    Resume,
+}

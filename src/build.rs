@@ -1,0 +1,95 @@
+//! `pegasus build`: source in, `progs.dat` out.
+
+use crate::io::{self, OutputFile};
+use crate::mod_source::{self, CompileArguments, Entry, counted};
+use anyhow::{Result, bail, ensure};
+use std::path::{Path, PathBuf};
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  pegasus build mymod
+  pegasus build mymod/src/progs.src -o progs.dat -D DEBUG --allow precedence
+  pegasus build hello.qc --message-format json")]
+pub(crate) struct Arguments {
+    /// A folder with a progs.src, a source list, or one .qc file
+    #[arg(value_name = "MOD")]
+    source: PathBuf,
+    /// Where to write [default: where the source list says]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// How to show errors and warnings
+    #[arg(long, value_enum, value_name = "FORMAT", default_value = "text")]
+    message_format: MessageFormat,
+    #[command(flatten)]
+    compile: CompileArguments,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum MessageFormat {
+    /// With the source, on stderr
+    Text,
+    /// One object a line, on stdout
+    Json,
+}
+
+pub(crate) fn main(arguments: &Arguments) -> Result<()> {
+    let entry = match mod_source::find(&arguments.source)? {
+        Entry::Source(entry) => entry,
+        Entry::Compiled(file) => {
+            bail!("{} is no source list (.src) or QuakeC file (.qc)", file.display())
+        }
+    };
+    let mut output = arguments.compile.compile(&entry)?;
+    if arguments.output.is_some() {
+        output
+            .diagnostics
+            .retain(|diagnostic| diagnostic.warning != Some(pegasus_qcc::Warning::OutputName));
+    }
+    let (diagnostics, warnings) = (&output.diagnostics, output.diagnostics.len());
+    match arguments.message_format {
+        MessageFormat::Text => mod_source::show(diagnostics),
+        MessageFormat::Json => {
+            let lines: String =
+                diagnostics.iter().map(|diagnostic| diagnostic.to_json() + "\n").collect();
+            // The build goes on, and its status counts, even if no one reads the messages.
+            io::print(lines)
+                .or_else(|error| if io::is_closed_pipe(&error) { Ok(()) } else { Err(error) })?;
+        }
+    }
+    let program = mod_source::program_of(output, &entry)?;
+    let target = match &arguments.output {
+        Some(target) => target.clone(),
+        None => listed_output(entry.parent().unwrap_or(Path::new("")), &program.output_name)?,
+    };
+    let progs = program.progs;
+    OutputFile::create(&target)?.finish_with(progs.to_bytes())?;
+    io::report(&format!(
+        "wrote {} from {}: {}, {}, {} of globals, {}\n",
+        target.display(),
+        entry.display(),
+        counted(progs.functions.len() - 1, "function"),
+        counted(progs.statements.len(), "statement"),
+        counted(progs.globals.len(), "word"),
+        counted(warnings, "warning"),
+    ));
+    Ok(())
+}
+
+/// The compiler has vetted the name, but a link in the mod could still send the file elsewhere.
+fn listed_output(folder: &Path, name: &str) -> Result<PathBuf> {
+    let target = folder.join(name);
+    let real = target
+        .canonicalize()
+        .ok()
+        .or_else(|| Some(target.parent()?.canonicalize().ok()?.join("new.dat")));
+    if let Some(real) = real {
+        let is_safe =
+            real.starts_with(mod_source::reach(folder)?) && mod_source::has_extension(&real, "dat");
+        ensure!(
+            is_safe,
+            "{} is a link that leads out of the mod; name the output with -o",
+            target.display()
+        );
+    }
+    Ok(target)
+}

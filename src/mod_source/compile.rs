@@ -1,0 +1,141 @@
+//! Compiles source that lies on disk, and shows what the compiler has to say.
+
+use super::has_extension;
+use crate::io;
+use anyhow::{Context, Result, bail, ensure};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use pegasus_qcc::{Diagnostic, Optimisation, Options, Output, Program, Warning};
+use pegasus_text::find_any_case;
+use std::io::{IsTerminal, Read};
+use std::path::{Path, PathBuf};
+
+/// What a lone `.qc` file gets in front of it, unless it declares the engine's globals itself.
+pub(super) const DEFINITIONS: (&str, &str) = ("pegasus:defs.qc", include_str!("../../qc/defs.qc"));
+
+/// Files that any source can name, wherever it lies.
+const BUILT_IN: &[(&str, &str)] = &[DEFINITIONS];
+
+#[derive(clap::Args, Default)]
+#[command(next_help_heading = "Compiling")]
+pub(crate) struct CompileArguments {
+    /// How much to optimise; no level changes a result [default: 2]
+    #[arg(short = 'O', value_name = "LEVEL", value_parser = clap::value_parser!(u8).range(..=2))]
+    optimisation: Option<u8>,
+    /// Define a macro
+    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
+    defines: Vec<String>,
+    /// Turn a warning off
+    #[arg(short = 'A', long, value_name = "WARNING", value_delimiter = ',', value_parser = warning_names())]
+    allow: Vec<Warning>,
+    /// Let the source name files beyond its folder's parent
+    #[arg(long)]
+    read_anywhere: bool,
+}
+
+fn warning_names() -> impl TypedValueParser<Value = Warning> {
+    let names = PossibleValuesParser::new(Warning::ALL.iter().map(|warning| warning.name()));
+    names.try_map(|name| Warning::from_name(&name).ok_or("no such warning"))
+}
+
+impl CompileArguments {
+    /// Diagnostics name their files from the current folder, so that editors can follow them.
+    pub(crate) fn compile(&self, entry: &Path) -> Result<Output> {
+        let folder = entry.parent().unwrap_or(Path::new(""));
+        let reach = (!self.read_anywhere).then(|| reach(folder)).transpose()?;
+        let name = entry.file_name().unwrap_or_default().to_string_lossy();
+        let text =
+            read_source(entry).with_context(|| format!("cannot read {}", entry.display()))?;
+        let is_whole = !has_extension(entry, "qc") || declares_engine_globals(&text);
+        let options = Options {
+            optimisation: match self.optimisation {
+                Some(0) => Optimisation::O0,
+                Some(1) => Optimisation::O1,
+                _ => Optimisation::O2,
+            },
+            defines: self.defines.clone(),
+            allowed: self.allow.clone(),
+            prelude: if is_whole { Vec::new() } else { vec![DEFINITIONS.0.into()] },
+        };
+        let mut read = |wanted: &str| match BUILT_IN.iter().find(|(name, _)| *name == wanted) {
+            Some((_, text)) => Ok(text.as_bytes().to_vec()),
+            None if wanted == name => Ok(text.clone()),
+            None => read_named(folder, wanted, reach.as_deref()).map_err(|error| error.to_string()),
+        };
+        let mut output = pegasus_qcc::compile(&name, &mut read, &options);
+        for label in output.diagnostics.iter_mut().flat_map(|diagnostic| &mut diagnostic.labels) {
+            if !label.file.contains([':', '<']) {
+                label.file = folder.join(&label.file).display().to_string();
+            }
+        }
+        Ok(output)
+    }
+
+    /// Shows the errors, and only says how many warnings there are.
+    pub(super) fn compile_quietly(&self, entry: &Path) -> Result<Program> {
+        let mut output = self.compile(entry)?;
+        let all = output.diagnostics.len();
+        output.diagnostics.retain(|diagnostic| diagnostic.warning.is_none());
+        if output.program.is_some() && all > 0 {
+            let count = counted(all, "warning");
+            io::report(&format!("{}: {count}, which `pegasus build` shows\n", entry.display()));
+        }
+        show(&output.diagnostics);
+        program_of(output, entry)
+    }
+}
+
+pub(crate) fn show(diagnostics: &[Diagnostic]) {
+    let colour = std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
+    io::report(
+        &diagnostics.iter().map(|diagnostic| diagnostic.to_text(colour)).collect::<String>(),
+    );
+}
+
+pub(crate) fn program_of(output: Output, entry: &Path) -> Result<Program> {
+    let errors =
+        output.diagnostics.iter().filter(|diagnostic| diagnostic.warning.is_none()).count();
+    output.program.with_context(|| {
+        format!("cannot compile {}: {}", entry.display(), counted(errors, "error"))
+    })
+}
+
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// The folder under which source that lies in `folder` may name files: its parent.
+pub(crate) fn reach(folder: &Path) -> Result<PathBuf> {
+    let real = Path::new(".").join(folder).canonicalize();
+    let real = real.with_context(|| format!("cannot read {}", folder.display()))?;
+    Ok(real.parent().unwrap_or(&real).to_owned())
+}
+
+fn declares_engine_globals(saved: &[u8]) -> bool {
+    let text = pegasus_text::decode(saved);
+    pegasus_text::Words::new(&text)
+        .any(|word| !word.quoted && word.text.starts_with(b"end_sys_globals"))
+}
+
+fn read_named(folder: &Path, name: &str, reach: Option<&Path>) -> Result<Vec<u8>> {
+    const TOO_FAR: &str =
+        "it lies beyond the parent of the source's folder; --read-anywhere allows that";
+    let is_absolute = name.starts_with('/') || name.contains(':');
+    ensure!(reach.is_none() || !name.starts_with("../../"), TOO_FAR);
+    let found = if is_absolute { Some(name.into()) } else { find_any_case(folder, name) };
+    // It is the real path that counts, as a link can lead anywhere.
+    match (found.and_then(|path| path.canonicalize().ok()), reach) {
+        (Some(path), Some(reach)) if !path.starts_with(reach) => bail!(TOO_FAR),
+        (None, Some(_)) if is_absolute => bail!(TOO_FAR),
+        (None, _) => bail!("no such file"),
+        (Some(path), _) => read_source(&path),
+    }
+}
+
+/// Stops just past the compiler's limit, which it then reports.
+fn read_source(path: &Path) -> Result<Vec<u8>> {
+    let (metadata, limit) = (path.metadata()?, pegasus_qcc::MAX_FILE_BYTES as u64 + 1);
+    ensure!(metadata.is_file(), "it is not a plain file");
+    let mut text = Vec::with_capacity(metadata.len().min(limit) as usize);
+    std::fs::File::open(path)?.take(limit).read_to_end(&mut text)?;
+    Ok(text)
+}

@@ -1,0 +1,93 @@
+//! From the `MOD` argument to a program.
+
+mod compile;
+
+use crate::io;
+use anyhow::{Context, Result, bail};
+pub(crate) use compile::{CompileArguments, counted, program_of, reach, show};
+use pegasus_progs::{Progs, SourceMap};
+use pegasus_text::find_any_case;
+use pegasus_vm::Program;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+/// A mod that is ready to run.
+pub(crate) struct Mod {
+    pub(crate) program: Arc<Program>,
+    /// The file that it came from, for messages.
+    pub(crate) name: String,
+    /// Where its own models, maps and tables are.
+    pub(crate) folder: Option<PathBuf>,
+}
+
+/// The file that a `MOD` argument stands for.
+pub(crate) enum Entry {
+    /// A source list or one QuakeC file.
+    Source(PathBuf),
+    Compiled(PathBuf),
+}
+
+/// In a folder, source wins over a `progs.dat`.
+pub(crate) fn find(path: &Path) -> Result<Entry> {
+    let shown = path.display();
+    if !path.metadata().with_context(|| format!("cannot read {shown}"))?.is_dir() {
+        let is_source = ["src", "qc"].iter().any(|&end| has_extension(path, end));
+        return Ok(if is_source { Entry::Source } else { Entry::Compiled }(path.to_owned()));
+    }
+    if let Some(list) = find_any_case(path, "progs.src") {
+        return Ok(Entry::Source(list));
+    }
+    let inner = path.read_dir().with_context(|| format!("cannot read {shown}"))?.flatten();
+    let mut lists: Vec<_> =
+        inner.filter_map(|inner| find_any_case(&inner.path(), "progs.src")).collect();
+    lists.sort();
+    match (&lists[..], find_any_case(path, "progs.dat")) {
+        ([list], _) => Ok(Entry::Source(list.clone())),
+        ([one, other, ..], _) => {
+            bail!("{shown} holds both {} and {}; name one", one.display(), other.display())
+        }
+        ([], Some(file)) => Ok(Entry::Compiled(file)),
+        ([], None) => bail!("{shown} has no progs.dat, and no progs.src in it or one level down"),
+    }
+}
+
+pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|end| end.eq_ignore_ascii_case(extension))
+}
+
+/// Loads a mod, compiling it in memory if it is source. Warnings are only counted.
+pub(crate) fn load(path: &Path) -> Result<Mod> {
+    load_with(path, &CompileArguments::default())
+}
+
+pub(crate) fn load_with(path: &Path, arguments: &CompileArguments) -> Result<Mod> {
+    let (file, progs, source_map) = match find(path)? {
+        Entry::Source(file) => {
+            let program = arguments.compile_quietly(&file)?;
+            (file, program.progs, program.source_map)
+        }
+        Entry::Compiled(file) => {
+            let progs = Progs::from_bytes(&io::read(&file)?).context(file.display().to_string())?;
+            (file, progs, SourceMap::default())
+        }
+    };
+    let folder = if path.is_dir() { Some(path) } else { file.parent() };
+    prepare(file.display().to_string(), progs, source_map, folder.map(Path::to_owned))
+}
+
+/// Compiles a mod that is part of this program, from its texts in order, each with a name to show.
+/// The engine's definitions go in front.
+#[allow(dead_code)]
+pub(crate) fn embedded(name: &str, files: &[(&str, &str)]) -> Result<Mod> {
+    let files = [&[compile::DEFINITIONS], files].concat();
+    let list: String = files.iter().map(|(name, _)| format!("#include \"{name}\"\n")).collect();
+    let files = [&[("progs.src", &*list)], &files[..]].concat();
+    let output = pegasus_qcc::compile_files(&files, &Default::default());
+    let program = output.into_result().map_err(anyhow::Error::msg)?;
+    prepare(name.into(), program.progs, program.source_map, None)
+}
+
+fn prepare(name: String, progs: Progs, lines: SourceMap, folder: Option<PathBuf>) -> Result<Mod> {
+    let progs = progs.verify().context(name.clone())?;
+    Ok(Mod { program: Program::new(progs, lines), name, folder })
+}
