@@ -194,13 +194,8 @@ impl Server {
             }
         }
         let mut last = Entity::WORLD;
-        let lit = |(entity, fields): (Entity, &Fields)| {
-            (fields.effects.0.to_bits() != 0).then_some(entity)
-        };
-        loop {
-            let Some(entity) = self.vm.entities_from(Entity(last.0 + 1)).find_map(lit) else {
-                break;
-            };
+        let lit = |_, fields: &Fields| fields.effects.0.to_bits() != 0;
+        while let Some(entity) = self.vm.find_entity(last.0 + 1..u32::MAX, lit) {
             self.entity_mut(entity).effects.remove(MUZZLE_FLASH);
             last = entity;
         }

@@ -7,6 +7,7 @@ use crate::fault::Trap;
 use crate::{Entity, Fault, Vm};
 use bytemuck::Pod;
 use pegasus_progs::{MAX_PARAMETERS, PARAMETERS, RETURN};
+use std::ops::Range;
 
 /// How many words all entities may take, which also keeps a field's address within one word.
 const MAX_ENTITY_WORDS: usize = 1 << 26;
@@ -142,13 +143,25 @@ impl Vm {
         view_mut(&mut self.entities.words, start)
     }
 
-    /// The first fields of each entity from `first` on: a faster scan than one by [`Vm::entity`].
+    /// The first entity in `range` whose first fields are `wanted`. This is the fast way to scan.
     #[inline]
-    pub fn entities_from<T: Pod>(&self, first: Entity) -> impl Iterator<Item = (Entity, &T)> {
-        let Entities { words, stride, .. } = &self.entities;
-        assert!(*stride >= words_in::<T>());
-        let rows = words[first.0 as usize * stride..].chunks_exact(*stride);
-        (first.0..).map(Entity).zip(rows.map(|row| view(row, 0)))
+    pub fn find_entity<T: Pod>(
+        &self,
+        range: Range<u32>,
+        mut wanted: impl FnMut(Entity, &T) -> bool,
+    ) -> Option<Entity> {
+        let Entities { words, stride, count, .. } = &self.entities;
+        assert!(words_in::<T>() <= *stride);
+        let mut rest = words
+            .get(range.start as usize * stride..range.end.min(*count as u32) as usize * stride)?;
+        let mut entity = Entity(range.start);
+        while let Some((row, next)) = rest.split_at_checked(*stride) {
+            if wanted(entity, view(row, 0)) {
+                return Some(entity);
+            }
+            (entity, rest) = (Entity(entity.0 + 1), next);
+        }
+        None
     }
 
     /// One field of an entity. Panics if it lies outside the entity.

@@ -6,12 +6,12 @@ mod steering;
 mod walk;
 mod water;
 
-use crate::entities::Slot;
 use crate::monsters::SUPPORTED;
 use crate::{Fields, Flags, MoveType, Result, Server, fault};
 use glam::Vec3;
 use pegasus_vm::{Entity, Func, truncate};
 use slide::{deflect, is_floor};
+use std::ops::Range;
 
 /// The tallest ledge that players and monsters walk up.
 pub(crate) const STEP_HEIGHT: f32 = 18.0;
@@ -21,10 +21,14 @@ impl Server {
         self.globals_mut().other = Entity::WORLD;
         self.enter(self.globals().start_frame, Entity::WORLD)?;
         // Entities added from here on wait for the next frame, unless they reuse a number.
-        let end = if self.is_frozen() { self.clients.len() + 1 } else { self.world.slots.len() };
-        let mut next = Entity::WORLD;
-        while let Some(entity) = self.next_busy(next, end) {
-            next = Entity(entity.0 + 1);
+        let end =
+            if self.is_frozen() { self.options.clients + 1 } else { self.world.slots.len() as u32 };
+        let mut next = 0;
+        while let Some(entity) = self.next_busy(next..end) {
+            next = entity.0 + 1;
+            if !self.is_live(entity) {
+                continue;
+            }
             if self.globals().force_retouch != 0.0 {
                 self.link_and_touch(entity)?;
             }
@@ -53,28 +57,32 @@ impl Server {
         Ok(())
     }
 
-    /// The first live entity in `from..end` that this frame may change. Most are at rest, and a scan
-    /// that only reads passes them several times faster than running their physics would.
-    #[inline(never)]
-    fn next_busy(&self, from: Entity, end: usize) -> Option<Entity> {
-        let horizon = self.world.time + self.world.frame_time;
-        let all_are_busy_up_to =
-            if self.globals().force_retouch != 0.0 { u32::MAX } else { self.options.clients };
-        let slots = &self.world.slots[from.0 as usize..end];
-        let busy = |((entity, fields), slot): &((Entity, &Fields), &Slot)| {
-            let thinks = is_due(fields.nextthink, horizon);
-            let at_rest = match fields.movetype {
-                MoveType::NONE => !thinks,
-                MoveType::PUSH => fields.nextthink <= fields.ltime,
-                MoveType::STEP => {
-                    !thinks && fields.flags.any(SUPPORTED) && water::is_settled(fields, slot)
-                }
-                MoveType::TOSS | MoveType::BOUNCE => !thinks && fields.flags.any(Flags::ON_GROUND),
-                _ => false,
-            };
-            (!at_rest || entity.0 <= all_are_busy_up_to) && slot.freed_at.is_none()
-        };
-        self.vm.entities_from(from).zip(slots).find(busy).map(|((entity, _), _)| entity)
+    /// The first entity in `range` that this frame may change. Most are at rest, and a scan that
+    /// only reads passes them several times faster than running their physics would.
+    #[inline]
+    fn next_busy(&self, range: Range<u32>) -> Option<Entity> {
+        if range.start <= self.options.clients || self.globals().force_retouch != 0.0 {
+            return range.map(Entity).next();
+        }
+        let (horizon, slots) =
+            (self.world.time + self.world.frame_time, self.world.slots.as_slice());
+        self.vm.find_entity(range, |entity, fields: &Fields| {
+            let is = |movetype: MoveType| fields.movetype.0.to_bits() == movetype.0.to_bits();
+            if is(MoveType::PUSH) {
+                fields.nextthink > fields.ltime || (fields.nextthink - fields.ltime).is_nan()
+            } else if is_due(fields.nextthink, horizon) {
+                true
+            } else if is(MoveType::STEP) {
+                !(fields.flags.any(SUPPORTED)
+                    && water::is_settled(fields, &slots[entity.0 as usize]))
+            } else {
+                let lies = || {
+                    (is(MoveType::TOSS) || is(MoveType::BOUNCE))
+                        && fields.flags.any(Flags::ON_GROUND)
+                };
+                !(is(MoveType::NONE) || lies())
+            }
+        })
     }
 
     fn is_frozen(&self) -> bool {

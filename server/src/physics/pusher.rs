@@ -65,18 +65,21 @@ impl Server {
         &self,
         pusher: Entity,
         destination: Extent,
-        last: Entity,
+        mut last: Entity,
     ) -> Result<Option<Entity>> {
-        for (entity, fields) in self.vm.entities_from::<Fields>(Entity(last.0 + 1)) {
-            let (on_top, near) =
-                (fields.groundentity == pusher, destination.overlaps(Extent::of(fields)));
-            if !(on_top | near)
-                || !self.is_live(entity)
+        let close = |_, fields: &Fields| {
+            destination.overlaps(Extent::of(fields)) || fields.groundentity == pusher
+        };
+        while let Some(entity) = self.vm.find_entity(last.0 + 1..u32::MAX, close) {
+            last = entity;
+            let fields = self.entity(entity);
+            if !self.is_live(entity)
                 || matches!(fields.movetype, MoveType::PUSH | MoveType::NONE | MoveType::NOCLIP)
             {
                 continue;
             }
-            if (on_top && fields.flags.any(Flags::ON_GROUND)) || (near && self.is_stuck(entity)?) {
+            let rides = fields.groundentity == pusher && fields.flags.any(Flags::ON_GROUND);
+            if rides || (destination.overlaps(Extent::of(fields)) && self.is_stuck(entity)?) {
                 return Ok(Some(entity));
             }
         }
