@@ -76,6 +76,8 @@ pub(crate) fn generate(seed: u64) -> Progs {
     for _ in 0..generator.rng.usize(1..7) {
         generator.function(shared_frame);
     }
+    // Room for a vector to be read from the last constant.
+    generator.out.unnamed([0u32; 2]);
     generator.out.progs
 }
 

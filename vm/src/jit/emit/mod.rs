@@ -1,6 +1,10 @@
 //! Turns a graph into Cranelift IR. This file has the control flow and the calls.
 
+mod fields;
+mod intrinsics;
+mod prune;
 mod statements;
+mod text;
 mod values;
 
 use super::Output;
@@ -16,6 +20,7 @@ use cranelift_codegen::ir::{AbiParam, Block, Inst, InstBuilder, Signature, Value
 use cranelift_codegen::isa::CallConv;
 use cranelift_frontend::{FunctionBuilder, Variable};
 use cranelift_module::Module;
+use pegasus_progs::Op;
 use std::mem::offset_of;
 use values::{Known, Regions};
 
@@ -57,11 +62,6 @@ struct Join {
     known: Option<Known>,
     fuel_left: Option<(Value, i64)>,
     is_started: bool,
-}
-
-fn signature(convention: CallConv, parameters: &[Value], out: &FunctionBuilder) -> Signature {
-    let params = parameters.iter().map(|&value| AbiParam::new(out.func.dfg.value_type(value)));
-    Signature { params: params.collect(), returns: Vec::new(), call_conv: convention }
 }
 
 /// Writes the function into the output's context.
@@ -108,6 +108,7 @@ pub(super) fn function(output: &mut Output, facts: &Facts, graph: &Graph, plan: 
     emitter.failure_paths();
     emitter.out.seal_all_blocks();
     emitter.out.finalize(module.target_config());
+    prune::prune(&mut output.context.func);
 }
 
 impl<'a> Emitter<'a> {
@@ -138,7 +139,7 @@ impl<'a> Emitter<'a> {
                 self.start_block();
             }
             self.fuel_left.1 += i64::from(node.work != Work::Enter);
-            let mut jumps_if = None;
+            let mut tested = None;
             match node.work {
                 Work::Enter => {
                     for (from, to) in self.graph.entry_copies(node.scope) {
@@ -146,7 +147,7 @@ impl<'a> Emitter<'a> {
                         self.write_word(to, value);
                     }
                 }
-                Work::Plain => jumps_if = self.statement(),
+                Work::Plain => tested = self.statement(),
                 Work::Call => self.call(),
                 Work::Intrinsic(intrinsic) => self.intrinsic(intrinsic),
                 Work::Inlined => self.check_budget(),
@@ -155,7 +156,7 @@ impl<'a> Emitter<'a> {
                 && self.joins[at + 1].edges_to_come == 1
                 && self.joins[at + 1].block.is_none();
             if !runs_on {
-                self.end_block(jumps_if);
+                self.end_block(tested);
             }
         }
     }
@@ -178,17 +179,19 @@ impl<'a> Emitter<'a> {
         };
     }
 
-    fn end_block(&mut self, jumps_if: Option<Value>) {
+    fn end_block(&mut self, tested: Option<Value>) {
         let node = self.node();
         let fuel = self.fuel();
         self.out.def_var(self.fuel, fuel);
         let [next, target] = node.successors;
         let is_back = target.is_some_and(|to| self.graph.nodes[to].statement <= node.statement);
         let [next, target] = [next, target].map(|to| to.map(|to| self.edge_to(to)));
-        let last = match (next, target, jumps_if) {
+        let last = match (next, target, tested) {
             (Some(next), Some(target), Some(condition)) => {
                 let taken = if is_back { self.out.create_block() } else { target };
-                self.out.ins().brif(condition, taken, &[], next, &[]);
+                let is_if = self.graph.statements()[node.statement].op == Op::If;
+                let (when_set, when_clear) = if is_if { (taken, next) } else { (next, taken) };
+                self.out.ins().brif(condition, when_set, &[], when_clear, &[]);
                 if !is_back {
                     return;
                 }
@@ -261,8 +264,7 @@ impl<'a> Emitter<'a> {
         let fuel = self.fuel();
         let fuel = self.call_entry(entry, [self.context, fuel, frame, function]);
         let succeeded = self.out.ins().icmp_imm_s(IntCC::NotEqual, fuel, FAILED);
-        let next = self.continue_if(succeeded, self.unwind);
-        debug_assert_eq!(self.out.current_block(), Some(next));
+        self.continue_if(succeeded, self.unwind);
         self.fuel_left = (fuel, 0);
         let (words, facts) = (&self.plan.words, self.facts);
         self.known.forget_at_call(|number| facts[words[number]].is_volatile);
@@ -274,9 +276,12 @@ impl<'a> Emitter<'a> {
     }
 
     fn call_native(&mut self, callee: Value, arguments: &[Value], returns: &[AbiParam]) -> Inst {
+        let params =
+            arguments.iter().map(|&value| AbiParam::new(self.out.func.dfg.value_type(value)));
         let signature = Signature {
+            params: params.collect(),
             returns: returns.into(),
-            ..signature(self.convention, arguments, &self.out)
+            call_conv: self.convention,
         };
         let signature = self.out.import_signature(signature);
         self.out.ins().call_indirect(signature, callee, arguments)

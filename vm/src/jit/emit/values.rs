@@ -1,5 +1,5 @@
 //! Words as Cranelift values. QuakeC's memory has no types, so a value stays in the form that made
-//! it, and is converted when something asks. Cranelift drops the conversions that nothing uses.
+//! it, and is converted when something asks. Conversions that nothing uses are pruned.
 
 use super::Emitter;
 use crate::jit::flow::Plan;
@@ -48,19 +48,27 @@ pub(super) struct Known {
     words: FxHashMap<usize, Form>,
     /// The address of each entity that has been checked, and whether for writing too.
     pub(super) entities: FxHashMap<Form, (Value, bool)>,
+    /// The fields that have been read or written, by the entity's address.
+    pub(super) fields: FxHashMap<(Value, u32), Form>,
+    /// The address of each string that has been checked.
+    pub(super) texts: FxHashMap<Form, Value>,
 }
 
 impl Known {
     pub(super) fn intersect(&mut self, other: &Self) {
         self.words.retain(|number, form| other.words.get(number) == Some(form));
         self.entities.retain(|entity, checked| other.entities.get(entity) == Some(checked));
+        self.texts.retain(|string, text| other.texts.get(string) == Some(text));
+        self.fields.retain(|field, form| other.fields.get(field) == Some(form));
     }
 
-    /// A builtin may move all entities.
+    /// A builtin may move all entities and strings.
     pub(super) fn forget_at_call(&mut self, is_volatile: impl Fn(usize) -> bool) {
         self.words
             .retain(|&number, form| !is_volatile(number) && !matches!(form, Form::Pointer { .. }));
         self.entities.clear();
+        self.fields.clear();
+        self.texts.clear();
     }
 }
 
@@ -218,6 +226,7 @@ impl Emitter<'_> {
     /// Compares the bits with zero, as a jump does.
     pub(super) fn test_bits(&mut self, form: Form, condition: IntCC) -> Value {
         let bits = match form {
+            Form::Truth(flag) if condition == IntCC::NotEqual => return flag,
             Form::Truth(value) | Form::Whole(value) => value,
             _ => self.int(form),
         };
@@ -227,7 +236,6 @@ impl Emitter<'_> {
     /// Compares the float with zero, so that -0 is equal too.
     pub(super) fn test_float(&mut self, form: Form, condition: IntCC) -> Value {
         match form {
-            Form::Truth(flag) if condition == IntCC::NotEqual => flag,
             Form::Truth(_) | Form::Whole(_) => self.test_bits(form, condition),
             _ => {
                 let bits = self.int(form);
