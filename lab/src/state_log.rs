@@ -1,7 +1,7 @@
 //! The state log: a row for each field of each entity that a frame changed.
 
 use pegasus_progs::{Def, Kind};
-use pegasus_server::{Server, Value, whole_fields};
+use pegasus_server::{Selector, Server, Value, whole_fields};
 use pegasus_text::readable;
 use pegasus_vm::Entity;
 use std::io::{self, Write};
@@ -16,6 +16,7 @@ struct Shown {
 /// Writes tab-separated rows of `frame entity field value`.
 pub struct StateLog {
     fields: Vec<(String, Def)>,
+    entities: Vec<Selector>,
     shown: Vec<Option<Shown>>,
 }
 
@@ -28,8 +29,22 @@ impl StateLog {
             whole_fields(progs).into_iter().map(|def| (readable(progs.string(def.name)), def));
         Ok(Self {
             fields: named.filter(|(name, _)| name != "idealpitch").collect(),
+            entities: vec![Selector::All],
             shown: Vec::new(),
         })
+    }
+
+    /// Keeps to the entities that any of these names. One that ceases to be named keeps its rows
+    /// until it is removed.
+    pub fn narrow_entities(&mut self, entities: Vec<Selector>) {
+        self.entities = entities;
+    }
+
+    /// Keeps to these fields, or gives back a name that is not one.
+    pub fn narrow_fields<'a>(&mut self, names: &'a [String]) -> Result<(), &'a str> {
+        self.fields.retain(|(name, _)| names.contains(name));
+        let missing = names.iter().find(|&name| self.fields.iter().all(|(kept, _)| kept != name));
+        missing.map_or(Ok(()), |name| Err(name))
     }
 
     /// Writes what has changed since the last call.
@@ -41,6 +56,10 @@ impl StateLog {
                 if shown.take().is_some() {
                     writeln!(out, "{frame}\t{number}\t@free\t")?;
                 }
+                continue;
+            }
+            let names = |selector: &Selector| selector.matches(&server.vm, Entity(number));
+            if shown.is_none() && !self.entities.iter().any(names) {
                 continue;
             }
             let words = server.vm.entity_words(Entity(number));

@@ -29,6 +29,10 @@ pub enum Action {
     God(bool),
     /// Goes straight to a place, touching nothing.
     Teleport(Vec3),
+    /// Spawns an entity of this class, at this place and facing this yaw.
+    Spawn(Vec<u8>, Vec3, f32),
+    /// Wakes the monsters within this distance, with the client as their enemy.
+    Wake(f32),
     /// A verb that an extension added, with its arguments.
     Verb(&'static str, Vec<Vec<u8>>),
 }
@@ -104,6 +108,8 @@ impl Server {
                 self.entity_mut(client).origin = place;
                 self.link(client);
             }
+            Action::Spawn(ref class, place, yaw) => self.spawn_class(class, place, yaw)?,
+            Action::Wake(radius) => self.wake_monsters(client, radius)?,
             Action::Verb(verb, ref arguments) => {
                 self.notify(Notice::Verb { client, verb, arguments })?
             }
@@ -170,7 +176,7 @@ impl Server {
             if input.impulse != 0 {
                 fields.impulse = input.impulse.into();
             }
-            self.steer(client, input.wish)?;
+            self.phase(Phase::Steering, client, |server| server.steer(client, input.wish))?;
         }
         Ok(())
     }

@@ -227,7 +227,7 @@ impl Server {
             let &Fields { touch, solid, .. } = self.entity(this);
             if touch != Func::NULL && solid != Solid::NOT {
                 self.set_actors((this, other));
-                self.call(touch)?;
+                self.call_in(Phase::Touch, this, touch)?;
             }
         }
         self.set_actors(before);

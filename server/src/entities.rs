@@ -24,14 +24,19 @@ impl Server {
             freed_at.is_some_and(|at| at < 2.0 || world.time - f64::from(at) > 0.5)
         };
         let Some(number) = world.free.iter().copied().find(rested) else {
-            let entity = self.vm.add_entity()?;
-            world.slots.push(Slot::default());
-            return Ok(entity);
+            return self.spawn_new();
         };
         world.free.remove(&number);
         world.slots[number as usize].freed_at = None;
         self.vm.entity_words_mut(Entity(number)).fill(0);
         Ok(Entity(number))
+    }
+
+    /// Makes an entity under a number that has not been used yet.
+    pub(crate) fn spawn_new(&mut self) -> Result<Entity> {
+        let entity = self.vm.add_entity()?;
+        self.world.slots.push(Slot::default());
+        Ok(entity)
     }
 
     /// Removes an entity. Most of its fields keep their values, and mods do read them.

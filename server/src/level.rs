@@ -42,7 +42,9 @@ pub(crate) struct World {
     /// False while spawn functions run.
     pub(crate) running: bool,
     /// The skill at the start, which a later `cvar_set` does not change.
-    skill: i32,
+    pub(crate) skill: i32,
+    /// The patterns that `lightstyle` has set, for saved games.
+    pub(crate) light_styles: Vec<Vec<u8>>,
     /// One for each of the machine's entities.
     pub(crate) slots: Vec<Slot>,
     /// The removed entities whose numbers `spawn` may give out.
@@ -66,6 +68,7 @@ impl World {
             frame_time: 0.1,
             running: false,
             skill: 1,
+            light_styles: Vec::new(),
             slots: vec![Slot::default(); clients as usize + 1],
             free: BTreeSet::new(),
             area: Area::new(level.map.world().bounds()),
@@ -82,6 +85,10 @@ impl World {
 impl Server {
     /// Spawns the level's entities, and lets them settle for two frames of 0.1 s.
     pub fn start(&mut self) -> Result {
+        self.phase(Phase::Start, Entity::WORLD, Self::spawn_level)
+    }
+
+    fn spawn_level(&mut self) -> Result {
         self.settle_rules()?;
         self.prepare_collision()?;
         let model = self.world.precache.models[1].name;

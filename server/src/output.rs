@@ -6,7 +6,7 @@ use serde_json::Value;
 use std::collections::BTreeMap;
 
 /// A mod that prints in a loop must not fill the memory before its budget ends it.
-const MAX_CONSOLE_BYTES: usize = 64 << 20;
+pub(crate) const MAX_CONSOLE_BYTES: usize = 64 << 20;
 const MAX_EVENTS: usize = 1 << 17;
 const MAX_NOTES: usize = 4096;
 
@@ -51,7 +51,9 @@ pub fn json_text(text: &[u8]) -> String {
 impl Server {
     /// Adds to the console's text.
     pub fn print(&mut self, text: &[u8]) {
+        let earlier = self.take_debugger_text();
         if self.output.console.len() < MAX_CONSOLE_BYTES {
+            self.output.console.extend(earlier.as_bytes());
             self.output.console.extend(text);
         } else {
             self.note("output dropped", "over 64 MiB of text in one frame");

@@ -18,7 +18,11 @@ const VERBS: &[(&str, &str)] = &[
     ("impulse", "N"),
     ("god", "0/1"),
     ("teleport", "X Y Z"),
+    ("spawn", "CLASS X Y Z [YAW]"),
+    ("wake", "[RADIUS]"),
 ];
+/// How far `wake` reaches unless told: as far as id's monsters see.
+const WAKE_RADIUS: f32 = 1000.0;
 
 /// What clients do, frame by frame.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -75,6 +79,9 @@ impl Script {
         if !(most - usage.matches('[').count()..=most).contains(&arguments.len()) {
             return Err(format!("expected `{}`", format!("{verb} {usage}").trim_end()));
         }
+        if verb == "spawn" && server.vm.program().function(arguments[0]).is_none() {
+            return Err(format!("the mod has no spawn function `{}`", readable(arguments[0])));
+        }
         self.0.entry(frame).or_default().push((client, action(verb, arguments)?));
         Ok(())
     }
@@ -83,18 +90,21 @@ impl Script {
 fn action(verb: &'static str, arguments: &[&[u8]]) -> Result<Action, String> {
     let number =
         |index: usize| parse(arguments[index], "a number", |number: &f32| number.is_finite());
-    let vector = || Ok::<_, String>(Vec3::new(number(0)?, number(1)?, number(2)?));
+    let vector = |x| Ok::<_, String>(Vec3::new(number(x)?, number(x + 1)?, number(x + 2)?));
+    let optional = |index, default| if index < arguments.len() { number(index) } else { Ok(default) };
     let switch = || parse(arguments[0], "0 or 1", |&on: &u8| on <= 1).map(|on| on == 1);
     Ok(match verb {
         "join" => Action::Join(arguments[0].to_vec()),
         "leave" => Action::Leave,
-        "move" => Action::Move(vector()?),
+        "move" => Action::Move(vector(0)?),
         "look" => Action::Look(number(0)?, number(1)?),
         "attack" => Action::Attack(switch()?),
         "jump" => Action::Jump(switch()?),
         "impulse" => Action::Impulse(parse(arguments[0], "an impulse from 0 to 255", |_| true)?),
         "god" => Action::God(switch()?),
-        "teleport" => Action::Teleport(vector()?),
+        "teleport" => Action::Teleport(vector(0)?),
+        "spawn" => Action::Spawn(arguments[0].to_vec(), vector(1)?, optional(4, 0.0)?),
+        "wake" => Action::Wake(optional(0, WAKE_RADIUS)?),
         _ => Action::Verb(verb, arguments.iter().map(|word| word.to_vec()).collect()),
     })
 }

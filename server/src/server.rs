@@ -14,7 +14,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 /// As many as the protocol's scoreboard can number.
-const MAX_CLIENTS: u32 = 255;
+pub(crate) const MAX_CLIENTS: u32 = 255;
 /// The most that QuakeSpasm can be set to hold.
 const MAX_ENTITIES: usize = 32000;
 const QUAKEWORLD_CRC: u32 = 54730;
@@ -72,6 +72,8 @@ pub struct Server {
     pub(crate) random: Random,
     pub(crate) extensions: Extensions,
     pub(crate) options: Options,
+    pub(crate) probe: Option<fn(&mut Server, Mark)>,
+    pub(crate) counters: Counters,
     /// Time spent in QuakeC, while it is being measured.
     stopwatch: Option<Duration>,
 }
@@ -105,7 +107,7 @@ impl Server {
             cvars.set(name.as_bytes(), value.as_bytes());
         }
         let mut vm = new_machine(program, &options, &extensions)?;
-        Ok(Self {
+        let mut server = Self {
             world: World::new(level, &mut vm, options.clients)?,
             vm,
             output: Output::default(),
@@ -114,20 +116,30 @@ impl Server {
             random: Random(options.seed),
             extensions,
             options,
+            probe: None,
+            counters: Counters::default(),
             stopwatch: None,
-        })
+        };
+        server.prepare_for_traceon();
+        Ok(server)
     }
 
     /// Runs one frame, in which each client first does its `actions`.
     pub fn frame(&mut self, actions: &[(Entity, Action)]) -> Result {
+        self.phase(Phase::Frame, Entity::WORLD, |server| server.run_frame(actions))
+    }
+
+    fn run_frame(&mut self, actions: &[(Entity, Action)]) -> Result {
         self.world.frame_time = 1.0 / self.options.fps;
         self.globals_mut().frametime = self.world.frame_time as f32;
         self.notify(Notice::FrameStart)?;
-        for (client, action) in actions {
-            self.act(*client, action)?;
+        if !actions.is_empty() {
+            self.phase(Phase::Actions, Entity::WORLD, |server| {
+                actions.iter().try_for_each(|(client, action)| server.act(*client, action))
+            })?;
         }
         self.move_clients()?;
-        self.run_physics()?;
+        self.phase(Phase::Physics, Entity::WORLD, Self::run_physics)?;
         self.notify(Notice::FrameEnd)?;
         self.update_clients();
         Ok(())
@@ -156,7 +168,7 @@ impl Server {
         let time = self.world.time as f32;
         let globals = self.globals_mut();
         (globals.time, globals.this) = (time, this);
-        self.call_if_defined(function)
+        if function == Func::NULL { Ok(()) } else { self.call_in(Phase::Entry, this, function) }
     }
 
     pub(crate) fn call_if_defined(&mut self, function: Func) -> Result {

@@ -3,6 +3,7 @@
 
 use crate::{Func, Vm};
 use std::any::Any;
+use std::ops::Range;
 
 /// Watches a program run. [`Vm::statements`] and [`Vm::stack`] are exact in every method.
 #[allow(unused_variables)]
@@ -13,12 +14,12 @@ pub trait Observer: Any + Send {
     /// It has returned or faulted. A function's frame is still on the stack.
     fn leave(&mut self, vm: &Vm, function: Func) {}
 
+    /// These statements have each run once, in order. A call or a return is the last of its run.
+    fn ran(&mut self, statements: Range<usize>) {}
+
     /// This statement is about to run. Called only after [`Vm::set_stepping`].
     fn step(&mut self, vm: &Vm, statement: usize) {}
 }
-
-/// The observer for those who only want [`Vm::statement_counts`].
-impl Observer for () {}
 
 impl Vm {
     /// Sets or removes the observer, and returns the old one. While there is one, every function
@@ -27,9 +28,6 @@ impl Vm {
         &mut self,
         observer: Option<Box<dyn Observer>>,
     ) -> Option<Box<dyn Observer>> {
-        if observer.is_some() {
-            self.count_changes.resize(self.program.progs().statements.len() + 1, 0);
-        }
         std::mem::replace(&mut self.observer, observer)
     }
 
@@ -50,16 +48,6 @@ impl Vm {
             self.code.forget();
         }
         self.stepping = stepping;
-    }
-
-    /// How often each statement has run while an observer was set.
-    pub fn statement_counts(&self) -> Vec<u64> {
-        let mut count = 0u64;
-        let counts = (0..self.program.progs().statements.len()).map(|statement| {
-            count = count.wrapping_add_signed(*self.count_changes.get(statement).unwrap_or(&0));
-            count
-        });
-        counts.collect()
     }
 
     #[inline(always)]

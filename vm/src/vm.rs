@@ -34,9 +34,6 @@ pub struct Vm {
     pub(crate) deadline: u64,
     pub(crate) observer: Option<Box<dyn Observer>>,
     pub(crate) stepping: bool,
-    /// How much more often each statement has run than the one before it. A straight run of any
-    /// length changes two entries.
-    pub(crate) count_changes: Vec<i64>,
 }
 
 impl Vm {
@@ -88,7 +85,6 @@ impl Vm {
             deadline: 0,
             observer: None,
             stepping: false,
-            count_changes: Vec::new(),
             program,
         })
     }

@@ -95,12 +95,15 @@ fn find(server: &mut Server) -> Result {
         string => server.vm.string(string).is_ok_and(|text| text == wanted),
     };
     let found = server.entities_after(after).find(matches);
+    let last = found.map_or(server.world.slots.len() as u32 - 1, |found| found.0);
+    server.counters.searched += u64::from(last - after.0);
     server.answer(found.unwrap_or(Entity::WORLD))
 }
 
 fn findradius(server: &mut Server) -> Result {
     let (centre, radius) = (server.vector_argument(0), server.float_argument(1));
     let mut chain = Entity::WORLD;
+    server.counters.searched += server.world.slots.len() as u64;
     for entity in server.all_slots().skip(1) {
         let fields = server.entity(entity);
         if fields.solid == Solid::NOT || !server.is_live(entity) {

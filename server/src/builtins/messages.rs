@@ -1,5 +1,6 @@
 //! What a mod sends to clients. With no clients to draw it, each message becomes an event.
 
+use crate::save::LIGHT_STYLES;
 use crate::{Builtin, Result, Server, fault, json_text};
 use pegasus_text::readable;
 use pegasus_vm::{Entity, truncate};
@@ -30,9 +31,14 @@ pub(super) const BUILTINS: &[Builtin] = &[
     Builtin::new(74, "ambientsound", ambientsound),
 ];
 
+/// The sizes of messages in id's protocol. A sound takes a byte more for a volume or an attenuation.
+const SOUND_BYTES: u64 = 11;
+const PARTICLE_BYTES: u64 = 12;
+
 impl Server {
     /// A splash or a thud from the physics.
     pub(crate) fn engine_sound(&mut self, entity: Entity, name: &[u8]) {
+        self.counters.broadcast_bytes += SOUND_BYTES;
         self.emit("sound", None, |server| sound_event(server, entity, name, 0, [1.0, 1.0]));
     }
 }
@@ -80,6 +86,7 @@ fn sound(server: &mut Server) -> Result {
         fault!("sound: attenuation {attenuation} is outside 0 to 4");
     }
     if is_precached(server, 2)? {
+        server.counters.broadcast_bytes += SOUND_BYTES + u64::from(volume != 1.0) + u64::from(attenuation != 1.0);
         server.emit("sound", None, |server| {
             sound_event(server, entity, text_at(server, 2), channel, [volume, attenuation])
         });
@@ -102,6 +109,7 @@ fn ambientsound(server: &mut Server) -> Result {
 }
 
 fn particle(server: &mut Server) -> Result {
+    server.counters.broadcast_bytes += PARTICLE_BYTES;
     server.emit("particle", None, |server| {
         json!({
             "origin": server.vector_argument(0).to_array(),
@@ -115,8 +123,12 @@ fn particle(server: &mut Server) -> Result {
 
 fn lightstyle(server: &mut Server) -> Result {
     let (style, pattern) =
-        (truncate(server.float_argument(0)), json_text(server.string_argument(1)?));
-    server.emit("lightstyle", None, |_| json!({ "style": style, "pattern": pattern }));
+        (truncate(server.float_argument(0)), server.string_argument(1)?.to_vec());
+    server.emit("lightstyle", None, |_| json!({ "style": style, "pattern": json_text(&pattern) }));
+    server.world.light_styles.resize(LIGHT_STYLES, Vec::new());
+    if let Some(kept) = server.world.light_styles.get_mut(style as usize) {
+        *kept = pattern;
+    }
     Ok(())
 }
 
@@ -173,6 +185,9 @@ fn write(server: &mut Server, bytes: usize, value: impl FnOnce(&Server) -> Value
         3 => ("init", None),
         other => fault!("there is no message destination {other}"),
     };
+    if channel == "broadcast" {
+        server.counters.broadcast_bytes += bytes as u64;
+    }
     if !server.options.events {
         return Ok(());
     }

@@ -18,6 +18,7 @@ use pegasus_vm::{Entity, Intrinsic};
 
 pub(crate) const GROUPS: &[&[Builtin]] = &[
     console::BUILTINS,
+    crate::debug::BUILTINS,
     entities::BUILTINS,
     math::BUILTINS,
     messages::BUILTINS,

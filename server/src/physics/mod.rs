@@ -7,7 +7,7 @@ mod walk;
 mod water;
 
 use crate::monsters::SUPPORTED;
-use crate::{Fields, Flags, MoveType, Result, Server, fault};
+use crate::{Flags, MoveType, Phase, Result, Server, fault};
 use glam::Vec3;
 use pegasus_vm::{Entity, Func, truncate};
 use slide::{deflect, is_floor};
@@ -121,7 +121,7 @@ impl Server {
         }
         self.globals_mut().time = time as f32;
         self.set_actors((entity, Entity::WORLD));
-        self.call(think)
+        self.call_in(Phase::Think, entity, think)
     }
 
     fn run_client(&mut self, client: Entity) -> Result {
@@ -135,7 +135,7 @@ impl Server {
             MoveType::TOSS | MoveType::BOUNCE | MoveType::GIB => self.run_projectile(client)?,
             _ if !self.think(client)? => return Ok(()),
             MoveType::NONE => {}
-            MoveType::WALK => self.walk(client)?,
+            MoveType::WALK => self.phase(Phase::Walk, client, |server| server.walk(client))?,
             MoveType::FLY => _ = self.slide(client, self.seconds())?,
             MoveType::NOCLIP => self.drift(client),
             _ => return self.refuse_movetype(client),
@@ -147,26 +147,31 @@ impl Server {
     /// Monsters move themselves, so the physics only make them fall.
     #[inline]
     fn run_stepper(&mut self, entity: Entity) -> Result {
-        let &Fields { flags, velocity, .. } = self.entity(entity);
-        if !flags.any(SUPPORTED) {
-            self.fall(entity);
-            self.limit_velocity(entity);
-            self.slide(entity, self.seconds())?;
-            self.link_and_touch(entity)?;
-            let fast = f64::from(velocity.z) < f64::from(self.cvars.tuning.sv_gravity) * -0.1;
-            if fast && self.entity(entity).flags.any(Flags::ON_GROUND) {
-                self.engine_sound(entity, b"demon/dland2.wav");
-            }
+        if !self.entity(entity).flags.any(SUPPORTED) {
+            self.phase(Phase::Fall, entity, |server| server.drop_stepper(entity))?;
         }
         self.think(entity)?;
         self.cross_surface(entity);
         Ok(())
     }
 
+    fn drop_stepper(&mut self, entity: Entity) -> Result {
+        let speed = self.entity(entity).velocity.z;
+        self.fall(entity);
+        self.limit_velocity(entity);
+        self.slide(entity, self.seconds())?;
+        self.link_and_touch(entity)?;
+        let fast = f64::from(speed) < f64::from(self.cvars.tuning.sv_gravity) * -0.1;
+        if fast && self.entity(entity).flags.any(Flags::ON_GROUND) {
+            self.engine_sound(entity, b"demon/dland2.wav");
+        }
+        Ok(())
+    }
+
     #[inline]
     fn run_projectile(&mut self, entity: Entity) -> Result {
         if self.think(entity)? && !self.entity(entity).flags.any(Flags::ON_GROUND) {
-            self.fly(entity)?;
+            self.phase(Phase::Fly, entity, |server| server.fly(entity))?;
         }
         Ok(())
     }

@@ -15,7 +15,7 @@ impl Server {
         if seconds != 0.0 {
             self.entity_mut(pusher).ltime += seconds;
             if velocity != Vec3::ZERO {
-                self.push(pusher, seconds)?;
+                self.phase(Phase::Push, pusher, |server| server.push(pusher, seconds))?;
             }
         }
         if nextthink > ltime && nextthink <= self.entity(pusher).ltime {
@@ -49,7 +49,7 @@ impl Server {
             let blocked = self.entity(pusher).blocked;
             if blocked != Func::NULL {
                 self.set_actors((pusher, entity));
-                self.call(blocked)?;
+                self.call_in(Phase::Touch, pusher, blocked)?;
             }
             for (entity, from) in moved {
                 self.entity_mut(entity).origin = from;

@@ -124,9 +124,8 @@ impl Vm {
             let ran_last = !matches!(stop, Stop::Undecoded);
             let ran = (allowed - (limit - pc) / SLOT_BYTES) as usize + usize::from(ran_last);
             self.statements += ran as u64;
-            if observed {
-                self.count_changes[statement] += 1;
-                self.count_changes[statement + ran] -= 1;
+            if let Some(observer) = &mut self.observer {
+                observer.ran(statement..statement + ran);
             }
             (statement, handler) = match stop {
                 Stop::Exit(exit) => return exit,

@@ -8,6 +8,15 @@ use pegasus_progs::{Progs, Verified};
 use pegasus_vm::{Engine, Entity, Func, Options, Program, StateLayout, call};
 use std::time::{Duration, Instant};
 
+/// How often each statement has run.
+struct Counts(Vec<u64>);
+
+impl pegasus_vm::Observer for Counts {
+    fn ran(&mut self, statements: std::ops::Range<usize>) {
+        self.0[statements].iter_mut().for_each(|count| *count += 1);
+    }
+}
+
 pub(crate) const BUDGET: u64 = 3000;
 pub(crate) const MAX_ENTITIES: usize = 40;
 pub(crate) const HOST_GLOBAL: u16 = 30;
@@ -63,7 +72,7 @@ fn compare(progs: &Verified, engine: Engine, observed: bool, seed: u64) -> u64 {
     reference.world_protected = seed.is_multiple_of(4);
     host.vm.protect_world(reference.world_protected);
     if observed {
-        host.vm.set_observer(Some(Box::new(())));
+        host.vm.set_observer(Some(Box::new(Counts(vec![0; progs.statements.len()]))));
         host.vm.set_stepping(seed.is_multiple_of(2));
     }
     let functions = (1..).zip(&progs.functions[1..]).filter(|(_, f)| f.builtin().is_none());
@@ -97,7 +106,7 @@ fn compare(progs: &Verified, engine: Engine, observed: bool, seed: u64) -> u64 {
         }
     }
     if observed {
-        assert_eq!(host.vm.statement_counts(), reference.counts, "seed {seed}");
+        assert_eq!(host.vm.observer::<Counts>().unwrap().0, reference.counts, "seed {seed}");
     }
     finished
 }

@@ -3,9 +3,10 @@
 use crate::assembler::Assembler;
 use pegasus_progs::Op;
 use pegasus_vm::{Fault, Func, Observer, Vm};
+use std::ops::Range;
 
 #[derive(Default)]
-struct Diary(Vec<String>);
+struct Diary(Vec<String>, [u64; 9]);
 
 impl Diary {
     fn note(&mut self, mark: char, vm: &Vm, function: Func) {
@@ -21,6 +22,10 @@ impl Observer for Diary {
 
     fn leave(&mut self, vm: &Vm, function: Func) {
         self.note('-', vm, function);
+    }
+
+    fn ran(&mut self, statements: Range<usize>) {
+        self.1[statements].iter_mut().for_each(|count| *count += 1);
     }
 
     fn step(&mut self, _: &Vm, statement: usize) {
@@ -45,7 +50,7 @@ fn check(builtin: crate::Builtin, expected: &str) {
         assert_eq!(host.vm.observer::<Diary>().unwrap().0.join(" "), expected);
         let counts =
             if result.is_ok() { [0, 1, 1, 1, 0, 1, 1, 1, 1] } else { [0, 1, 0, 0, 0, 0, 1, 0, 0] };
-        assert_eq!(host.vm.statement_counts(), counts);
+        assert_eq!(host.vm.observer::<Diary>().unwrap().1, counts);
     }
 }
 

@@ -1,0 +1,43 @@
+//! Quake's text saved games, version 5.
+//!
+//! A save is a header of one value a line, a block of globals, and a block for each entity, empty if
+//! it is removed. It has room for one player, so ours describe their clients in comments after the
+//! header, which other engines skip.
+
+mod read;
+mod restore;
+mod write;
+
+use std::collections::BTreeMap;
+
+const VERSION: u32 = 5;
+pub(crate) const LIGHT_STYLES: usize = 64;
+/// What our comments start with.
+const OURS: &str = "// pegasus";
+
+/// A saved game whose form is sound. [`Server::resume`](crate::Server::resume) fits it to a mod.
+#[derive(Clone, Debug)]
+pub struct Save {
+    /// The file with its header blanked, so that lines keep their numbers.
+    blocks: Vec<u8>,
+    map: String,
+    map_line: usize,
+    skill: f32,
+    time: f64,
+    light_styles: Vec<Vec<u8>>,
+    slots: u32,
+    /// What each client that is in the game carries from level to level.
+    clients: BTreeMap<u32, [f32; 16]>,
+}
+
+impl Save {
+    /// The name of its map, such as `e1m1`.
+    pub fn map(&self) -> &str {
+        &self.map
+    }
+
+    /// How many client slots it has. A server needs at least as many to resume it.
+    pub fn slots(&self) -> u32 {
+        self.slots
+    }
+}

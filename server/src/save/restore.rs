@@ -1,0 +1,238 @@
+//! Laying a save over a level that has just started, as Quake does.
+
+use super::Save;
+use super::read::{number, shown};
+use super::write::saved_globals;
+use crate::{Action, Notice, Result, Server};
+use pegasus_bsp::{EntityText, parse_entities};
+use pegasus_progs::{Def, Kind};
+use pegasus_vm::{Entity, Fault, Str};
+use rustc_hash::FxHashMap;
+use std::collections::VecDeque;
+
+/// DarkPlaces adds many fields to every mod, and says who it is at the end of the file.
+const DARKPLACES: &[u8] = b"// DarkPlaces extended savegame";
+/// Those that QuakeSpasm and its heirs add.
+const ENGINE_FIELDS: [&[u8]; 2] = [b"alpha", b"scale"];
+/// Engines differ by this much in the margin that they give a brush model.
+const BOUNDS_TOLERANCE: f32 = 2.5;
+
+impl Server {
+    /// Starts the level, in place of [`Server::start`], and puts it in the saved state. The outer
+    /// error says at which line the save does not fit the mod or the map; the inner is the mod's.
+    pub fn resume(&mut self, save: &Save) -> std::result::Result<Result, String> {
+        let (map, slots) = (&self.level().name, self.options.clients);
+        if !save.map.eq_ignore_ascii_case(map) {
+            return Err(format!("line {}: it is of map {}, not {map}", save.map_line, save.map));
+        } else if slots < save.slots {
+            return Err(format!("it has {} client slots, and the server {slots}", save.slots));
+        }
+        let blocks = parse_entities(&save.blocks).map_err(|error| error.to_string())?;
+        let (globals, entities) = (&blocks[0], &blocks[1..]);
+        // The rules decide what the level precaches.
+        self.cvars.set(b"skill", save.skill.to_string().as_bytes());
+        for rule in ["deathmatch", "coop", "teamplay"] {
+            globals.get(rule).inspect(|value| self.cvars.set(rule.as_bytes(), value));
+        }
+        if let Err(fault) = self.start() {
+            return Ok(Err(fault));
+        }
+        let lenient = save.blocks.windows(DARKPLACES.len()).any(|text| text == DARKPLACES);
+        let mut restorer = Restorer { server: self, save, count: entities.len() as u32, lenient };
+        restorer.restore(globals, entities).map_err(|fault| fault.message().to_owned())?;
+        Ok(self.seat_clients(save))
+    }
+
+    fn seat_clients(&mut self, save: &Save) -> Result {
+        for (&slot, &parms) in &save.clients {
+            let (client, fields) = (Entity(slot), *self.entity(Entity(slot)));
+            let name = self.vm.string(fields.netname)?.to_vec();
+            self.rename(client, &name)?;
+            let record = self.client_mut(client);
+            (record.connected, record.parms) = (true, parms);
+            if fields.netname != Str::NULL {
+                self.entity_mut(client).netname = self.client(client).name;
+            }
+            self.act(client, &Action::Look(fields.v_angle.x, fields.v_angle.y))?;
+            self.notify(Notice::Joined(client))?;
+        }
+        Ok(())
+    }
+}
+
+struct Restorer<'a> {
+    server: &'a mut Server,
+    save: &'a Save,
+    /// How many entities the save has.
+    count: u32,
+    /// Whether a field that the mod lacks may be the engine's.
+    lenient: bool,
+}
+
+impl Restorer<'_> {
+    fn restore(&mut self, globals: &EntityText<'_>, entities: &[EntityText<'_>]) -> Result {
+        self.restore_globals(globals)?;
+        let mut blocks = vec![None; self.renumber(self.count).0 as usize];
+        for (number, block) in (0..).zip(entities) {
+            blocks[self.renumber(number).0 as usize] = Some(block);
+        }
+        blocks.resize(blocks.len().max(self.server.vm.entity_count()), None);
+        self.server.world.free.clear();
+        for (entity, block) in (0..).map(Entity).zip(blocks) {
+            if entity.0 as usize == self.server.vm.entity_count() {
+                let line = block.map_or(globals.line, |block| block.line);
+                let full = |fault: Fault| Fault::new(format!("line {line}: {}", fault.message()));
+                self.server.spawn_new().map_err(full)?;
+            }
+            self.restore_entity(entity, block)?;
+        }
+        self.check_brush_models(entities)?;
+        let world = &mut self.server.world;
+        (world.time, world.light_styles) = (self.save.time, self.save.light_styles.clone());
+        world.lookout = Default::default();
+        Ok(())
+    }
+
+    /// Slots that the server has beyond the save's push the other entities up.
+    fn renumber(&self, number: u32) -> Entity {
+        let added = self.server.options.clients - self.save.slots;
+        Entity(if number > self.save.slots { number + added } else { number })
+    }
+
+    fn restore_globals(&mut self, block: &EntityText<'_>) -> Result {
+        let program = self.server.vm.program().clone();
+        let mut defs = FxHashMap::<_, VecDeque<Def>>::default();
+        for def in saved_globals(program.progs()) {
+            defs.entry(program.progs().string(def.name)).or_default().push_back(def);
+        }
+        for &(key, value) in &block.pairs {
+            match defs.get_mut(key).and_then(VecDeque::pop_front) {
+                // Most empty globals are null, and `if (text)` tells the two apart.
+                Some(def) if def.kind == Kind::String && value.is_empty() => {
+                    self.server.vm.set_global(def.offset, Str::NULL);
+                }
+                Some(def) => {
+                    let [word, ..] = self.parse(def.kind, key, value)?;
+                    self.server.vm.set_global(def.offset, word);
+                }
+                // Compilers differ in which globals they have saved.
+                None if program.global(key).is_some() => {}
+                None => self.unknown("global", key, value)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn restore_entity(&mut self, entity: Entity, block: Option<&EntityText<'_>>) -> Result {
+        let pairs = block.map_or(&[][..], |block| &block.pairs);
+        self.server.vm.entity_words_mut(entity).fill(0);
+        self.server.world.slots[entity.0 as usize] = Default::default();
+        if pairs.is_empty() && entity.0 > self.server.options.clients {
+            return self.server.remove(entity);
+        }
+        for &(key, value) in pairs {
+            match self.server.vm.program().field(key) {
+                Some(def) => {
+                    let (words, count) = (self.parse(def.kind, key, value)?, def.kind.words());
+                    self.server.vm.entity_words_mut(entity)[def.offset.into()..][..count]
+                        .copy_from_slice(&words[..count]);
+                }
+                None if ENGINE_FIELDS.contains(&key) || (self.lenient && is_name(key)) => {}
+                None => self.unknown("field", key, value)?,
+            }
+        }
+        // Linking works the bounds out anew, and a mod may have moved the entity since it last did.
+        let fields = *self.server.entity(entity);
+        self.server.link(entity);
+        *self.server.entity_mut(entity) = fields;
+        Ok(())
+    }
+
+    /// A map of the same name may be another map, and then most of its doors are elsewhere.
+    fn check_brush_models(&self, entities: &[EntityText<'_>]) -> Result {
+        let (mut fitting, mut misplaced) = (0, Vec::new());
+        for (index, block) in (0..).zip(entities) {
+            let Some(name @ [b'*', digits @ ..]) = block.get("model") else { continue };
+            let Some(model) = number(digits).and_then(|n| self.server.level().map.model(n)) else {
+                return self.refuse(name, "is not a model of this map");
+            };
+            let mins = self.server.entity(self.renumber(index)).mins;
+            if mins.abs_diff_eq(model.bounds().mins, BOUNDS_TOLERANCE) {
+                fitting += 1;
+            } else {
+                misplaced.push(name);
+            }
+        }
+        if misplaced.len() > fitting {
+            return self.refuse(misplaced[0], "lies elsewhere in this map: is it the same map?");
+        }
+        Ok(())
+    }
+
+    fn parse(&mut self, kind: Kind, key: &[u8], value: &[u8]) -> Result<[u32; 3]> {
+        let float = |text| number(text).map(f32::to_bits);
+        let (words, expected) = match kind {
+            Kind::Float => (float(value).map(|word| [word, 0, 0]), "a number".into()),
+            Kind::Vector => {
+                let parts = value.split(u8::is_ascii_whitespace).filter(|part| !part.is_empty());
+                let parts: Option<Vec<_>> = parts.take(4).map(float).collect();
+                (parts.and_then(|parts| parts.try_into().ok()), "three numbers".into())
+            }
+            Kind::Entity => {
+                let entity = number(value).filter(|&entity| entity < self.count);
+                let expected = format!("one of the file's {} entities", self.count);
+                (entity.map(|entity| [self.renumber(entity).0, 0, 0]), expected)
+            }
+            Kind::String => return Ok([self.server.vm.new_string(&unescape(value))?.0, 0, 0]),
+            _ => {
+                let parsed = self.server.parse_value(kind, value);
+                let other_mod = |fault: Fault| format!("{}: is it the same mod?", fault.message());
+                return parsed.map_err(|fault| self.at(key, other_mod(fault)));
+            }
+        };
+        let cause = || format!("`{}` must be {expected}, not `{}`", shown(key), shown(value));
+        words.ok_or_else(|| self.at(key, cause()))
+    }
+
+    /// Nothing is lost with a zero, and compilers drop what a mod does not use.
+    fn unknown(&self, what: &str, key: &[u8], value: &[u8]) -> Result {
+        let is_zero = |part| number(part) == Some(0f32);
+        if is_name(key) && (value.is_empty() || value.split(|&byte| byte == b' ').all(is_zero)) {
+            return Ok(());
+        }
+        let hint = if is_name(key) { "is it the same mod?" } else { "is a quote missing?" };
+        self.refuse(key, &format!("is not a {what} of this mod: {hint}"))
+    }
+
+    fn refuse(&self, word: &[u8], complaint: &str) -> Result {
+        Err(self.at(word, format!("`{}` {complaint}", shown(word))))
+    }
+
+    /// An error at the line of `word`, which is a slice of the save.
+    fn at(&self, word: &[u8], cause: String) -> Fault {
+        let before = &self.save.blocks[..word.as_ptr().addr() - self.save.blocks.as_ptr().addr()];
+        let line = before.iter().filter(|&&byte| byte == b'\n').count() + 1;
+        Fault::new(format!("line {line}: {cause}"))
+    }
+}
+
+fn is_name(key: &[u8]) -> bool {
+    !key.is_empty() && key.iter().all(|b| b.is_ascii_alphanumeric() || b"_.[]:*".contains(b))
+}
+
+/// Quake writes backslashes bare, so one that starts no escape stands for itself.
+fn unescape(mut text: &[u8]) -> Vec<u8> {
+    let next = || {
+        let byte;
+        (byte, text) = match text {
+            [b'\\', b'n', rest @ ..] => (b'\n', rest),
+            [b'\\', b'r', rest @ ..] => (b'\r', rest),
+            [b'\\', b'\'', rest @ ..] => (b'"', rest),
+            [b'\\', b'\\', rest @ ..] => (b'\\', rest),
+            [byte, rest @ ..] => (*byte, rest),
+            [] => return None,
+        };
+        Some(byte)
+    };
+    std::iter::from_fn(next).collect()
+}
