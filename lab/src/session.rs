@@ -2,7 +2,8 @@
 
 use crate::bots::Bots;
 use crate::{Cost, Tally};
-use pegasus_server::{Event, Result, Script, Server};
+use pegasus_server::{Event, Result, Save, Script, Server};
+use pegasus_vm::Fault;
 use std::time::{Duration, Instant};
 
 /// Timing each call into QuakeC slows a frame, so one frame in this many is split that way. It is
@@ -31,19 +32,39 @@ pub struct Session {
     pub server: Server,
     script: Script,
     bots: Option<Bots>,
+    /// The game to resume, and its file's name.
+    save: Option<(Save, String)>,
     cost: Cost,
 }
 
 impl Session {
     /// Plays `script` on a server, which must start before the first step.
     pub fn new(server: Server, script: Script) -> Self {
-        Self { server, script, bots: None, cost: Cost::default() }
+        Self { server, script, bots: None, save: None, cost: Cost::default() }
     }
 
     /// Has bots play in the server's last `count` slots.
     #[must_use]
     pub fn with_bots(self, count: u32) -> Self {
         Self { bots: (count > 0).then(|| Bots::new(&self.server, count)), ..self }
+    }
+
+    /// Has the level start from a saved game, which messages call by `name`.
+    #[must_use]
+    pub fn with_save(self, save: Save, name: String) -> Self {
+        Self { save: Some((save, name)), ..self }
+    }
+
+    /// Starts the level, which is frame 0.
+    pub fn start(&mut self) -> Result<Frame> {
+        match self.save.take() {
+            Some((save, name)) => self
+                .server
+                .resume(&save)
+                .map_err(|cause| Fault::new(format!("{name}, {cause}")))??,
+            None => self.server.start()?,
+        }
+        Ok(self.take_output())
     }
 
     /// How the fighting has gone, if there are bots.

@@ -1,6 +1,6 @@
 //! Players: their slots, what they do, and what the end of a frame tells them.
 
-use crate::{Fields, Flags, Notice, Result, Server, fault, json_text};
+use crate::{Fields, Flags, Notice, Phase, Result, Server, fault, json_text};
 use glam::Vec3;
 use pegasus_vm::{Entity, Str};
 use serde_json::json;

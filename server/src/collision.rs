@@ -1,7 +1,7 @@
 //! Moves against the level and its entities, and the triggers that an entity stands in.
 
 use crate::area::{Extent, Layer};
-use crate::{Fields, Flags, Level, MoveType, Result, Server, Solid, fault};
+use crate::{Fields, Flags, Level, MoveType, Phase, Result, Server, Solid, fault};
 use glam::{Vec3, Vec3A};
 use pegasus_bsp::{Bounds, Contents, Geometry, Sweep, Trace, trace_box, trace_box_exact};
 use pegasus_vm::{Entity, Func};
@@ -59,6 +59,7 @@ impl Server {
         obstacles: Obstacles,
         mover: Entity,
     ) -> Result<Hit> {
+        self.counters.traces.update(|traces| traces + 1);
         let trace = self.clip(collision, Entity::WORLD, sweep)?;
         let stopped = trace.fraction < 1.0 || trace.start_solid;
         let mut hit = Hit { trace, entity: stopped.then_some(Entity::WORLD) };

@@ -5,7 +5,7 @@ use crate::builtins::{Lookout, TemporaryStrings};
 use crate::entities::Slot;
 use crate::math::truncate_double;
 use crate::precache::Precache;
-use crate::{MoveType, Notice, Result, Server, Solid, fault};
+use crate::{MoveType, Notice, Phase, Result, Server, Solid, fault};
 use pegasus_bsp::{EntityText, Locator, Map, parse_entities};
 use pegasus_text::readable;
 use pegasus_vm::{Entity, Fault, Str, Vm};

@@ -91,7 +91,8 @@ fn action(verb: &'static str, arguments: &[&[u8]]) -> Result<Action, String> {
     let number =
         |index: usize| parse(arguments[index], "a number", |number: &f32| number.is_finite());
     let vector = |x| Ok::<_, String>(Vec3::new(number(x)?, number(x + 1)?, number(x + 2)?));
-    let optional = |index, default| if index < arguments.len() { number(index) } else { Ok(default) };
+    let optional =
+        |index, default| if index < arguments.len() { number(index) } else { Ok(default) };
     let switch = || parse(arguments[0], "0 or 1", |&on: &u8| on <= 1).map(|on| on == 1);
     Ok(match verb {
         "join" => Action::Join(arguments[0].to_vec()),

@@ -5,8 +5,10 @@ use crate::cvars::Cvars;
 use crate::defs::STATE_LAYOUT;
 use crate::level::World;
 use crate::math::Random;
+use crate::probe::Counters;
 use crate::{
-    Action, Collision, Extensions, Fields, Files, Globals, Level, Notice, Output, Result, fault,
+    Action, Collision, Extensions, Fields, Files, Globals, Level, Mark, Notice, Output, Phase,
+    Result, fault,
 };
 use pegasus_progs::NETQUAKE_CRC;
 use pegasus_vm::{Engine, Entity, Func, Host, Program, Vm};

@@ -2,9 +2,10 @@
 
 use super::Instrument;
 use crate::io::OutputFile;
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use pegasus_lab::{Frame, StateLog};
-use pegasus_server::Server;
+use pegasus_server::{Selector, Server};
+use pegasus_vm::Entity;
 use serde_json::json;
 use std::io::Write;
 use std::path::PathBuf;
@@ -12,31 +13,62 @@ use std::path::PathBuf;
 #[derive(clap::Args)]
 #[group(id = "logs")]
 #[command(next_help_heading = "Output")]
-pub(super) struct Arguments {
+pub(crate) struct Logs {
     /// Write every change to an entity's field, as tab-separated rows
     #[arg(long, value_name = "FILE")]
     state: Option<PathBuf>,
+    /// Keep the state log to these entities
+    #[arg(long, value_name = "N,...", value_delimiter = ',', requires = "state")]
+    state_entity: Vec<u32>,
+    /// Keep the state log to entities of these classes
+    #[arg(long, value_name = "CLASS,...", value_delimiter = ',', requires = "state")]
+    state_class: Vec<String>,
+    /// Keep the state log to these fields
+    #[arg(long, value_name = "FIELD,...", value_delimiter = ',', requires = "state")]
+    state_field: Vec<String>,
     /// Write what clients would see and hear, as JSON Lines
     #[arg(long, value_name = "FILE")]
     events: Option<PathBuf>,
+    /// Save the game after the last frame, as Quake does
+    #[arg(long, value_name = "FILE.sav")]
+    pub(super) save: Option<PathBuf>,
 }
 
-impl Arguments {
-    pub(super) fn wants_events(&self) -> bool {
+impl Logs {
+    pub(crate) fn wants_events(&self) -> bool {
         self.events.is_some()
     }
 
-    pub(super) fn instruments(&self, server: &Server) -> Result<Vec<Box<dyn Instrument>>> {
+    pub(super) fn instruments(
+        &self,
+        server: &Server,
+        _title: &str,
+    ) -> Result<Vec<Box<dyn Instrument>>> {
         let mut instruments: Vec<Box<dyn Instrument>> = Vec::new();
         if let Some(path) = &self.state {
             let mut file = OutputFile::create(path)?;
-            let log = file.write(|out| StateLog::new(server, out))?;
+            let mut log = file.write(|out| StateLog::new(server, out))?;
+            self.narrow(&mut log)?;
             instruments.push(Box::new(States(log, file)));
         }
         if let Some(path) = &self.events {
             instruments.push(Box::new(Events(OutputFile::create(path)?)));
         }
         Ok(instruments)
+    }
+
+    fn narrow(&self, log: &mut StateLog) -> Result<()> {
+        let numbers = self.state_entity.iter().map(|&number| Selector::Number(Entity(number)));
+        let classes = self.state_class.iter().cloned().map(Selector::Class);
+        let entities: Vec<_> = numbers.chain(classes).collect();
+        if !entities.is_empty() {
+            log.narrow_entities(entities);
+        }
+        if !self.state_field.is_empty() {
+            log.narrow_fields(&self.state_field)
+                .map_err(|name| anyhow!("--state-field: the state log has no field `{name}`"))?;
+        }
+        Ok(())
     }
 }
 

@@ -7,8 +7,9 @@ mod summary;
 
 use crate::io::{self, OutputFile};
 use anyhow::{Context, Result};
+pub(crate) use logs::Logs;
 use pegasus_lab::{Frame, Session};
-use pegasus_server::Server;
+use pegasus_server::{Selector, Server};
 pub(crate) use setup::Setup;
 use std::path::PathBuf;
 
@@ -17,10 +18,22 @@ pub(crate) struct Arguments {
     #[command(flatten)]
     setup: Setup,
     #[command(flatten)]
-    logs: logs::Arguments,
+    logs: Logs,
+    /// Print each change to a field, with its frame and source line. ENTITY is a number, a
+    /// classname or *
+    #[arg(long, value_name = "ENTITY.FIELD", value_parser = watched_field)]
+    watch_field: Vec<(Selector, String)>,
     /// Write the summary as JSON
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
+}
+
+fn watched_field(text: &str) -> Result<(Selector, String), &'static str> {
+    let parts =
+        text.split_once('.').filter(|(entity, field)| !entity.is_empty() && !field.is_empty());
+    let (entity, field) =
+        parts.ok_or("expected ENTITY.FIELD, such as 1.health or monster_dog.enemy")?;
+    Ok((entity.into(), field.to_owned()))
 }
 
 /// Something that watches a run.
@@ -35,41 +48,48 @@ pub(crate) trait Instrument {
 pub(crate) fn main(arguments: &Arguments) -> Result<()> {
     let json = arguments.json.as_deref().map(OutputFile::create).transpose()?;
     let (mut session, title) = arguments.setup.session(arguments.logs.wants_events())?;
-    let mut instruments = arguments.logs.instruments(&session.server)?;
-    let outcome = play(&mut session, arguments.setup.frames, &mut instruments)?;
-    for instrument in instruments {
-        instrument.finish(&mut session.server)?;
+    for (entities, field) in &arguments.watch_field {
+        session.server.watch(entities.clone(), field).context("--watch-field")?;
     }
-    io::report(&summary::notes(&session.server));
-    outcome.context(title.clone())?;
+    play(&mut session, &title, &arguments.setup, &arguments.logs, |_, _| {})?;
     io::report(&(summary::text(&title, &session) + &link::text(&mut session.server)));
     let mut summary = summary::json(&session);
     summary["modules"] = link::json(&mut session.server);
     json.map_or(Ok(()), |file| file.finish_with(format!("{summary:#}\n")))
 }
 
-/// Starts the level and runs its frames. The inner error is the mod's, and leaves logs worth keeping.
-fn play(
+/// Plays a session to its end, writes the files that `logs` asks for, and reports what was amiss.
+/// `after_frame` sees frame 0 too.
+pub(crate) fn play(
     session: &mut Session,
-    frames: u64,
-    instruments: &mut [Box<dyn Instrument>],
-) -> Result<Result<()>> {
-    for number in 0..=frames {
-        let step = match number {
-            0 => session.server.start().map(|()| session.take_output()),
-            _ => session.step(),
-        };
-        let frame = match step {
+    title: &str,
+    setup: &Setup,
+    logs: &Logs,
+    mut after_frame: impl FnMut(&mut Server, &Frame),
+) -> Result<()> {
+    let mut instruments = logs.instruments(&session.server, title)?;
+    let save = logs.save.as_deref().map(OutputFile::create).transpose()?;
+    let mut outcome = Ok(());
+    for number in 0..=setup.frames {
+        let frame = match if number == 0 { session.start() } else { session.step() } {
             Ok(frame) => frame,
+            // The mod's fault still leaves logs worth keeping.
             Err(fault) => {
                 io::print(session.take_output().console)?;
-                return Ok(Err(fault).context(format!("frame {number}")));
+                outcome = Err(fault).context(format!("{title}: frame {number}"));
+                break;
             }
         };
         io::print(&frame.console)?;
-        for instrument in &mut *instruments {
+        after_frame(&mut session.server, &frame);
+        for instrument in &mut instruments {
             instrument.record(&mut session.server, &frame)?;
         }
     }
-    Ok(Ok(()))
+    for instrument in instruments {
+        instrument.finish(&mut session.server)?;
+    }
+    io::report(&summary::notes(&session.server));
+    outcome?;
+    save.map_or(Ok(()), |file| file.finish_with(session.server.save()))
 }

@@ -6,9 +6,9 @@ use anyhow::{Context, Result, anyhow};
 use clap::value_parser;
 use pegasus_bsp::Geometry;
 use pegasus_lab::Session;
-use pegasus_server::{Collision, Extensions, Options, Script, Server};
+use pegasus_server::{Collision, Extensions, Options, Save, Script, Server};
 use pegasus_vm::Engine;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 #[derive(clap::Args)]
@@ -17,11 +17,14 @@ pub(crate) struct Setup {
     #[arg(value_name = "MOD")]
     source: PathBuf,
     /// A .bsp or .map file, or a map's name in the game folders
-    #[arg(long)]
-    map: PathBuf,
+    #[arg(long, required_unless_present = "load")]
+    map: Option<PathBuf>,
+    /// Start from a saved game, on its map unless --map says where that is
+    #[arg(long, value_name = "FILE.sav")]
+    load: Option<PathBuf>,
     /// How many frames to run
     #[arg(long, value_name = "N", default_value_t = 720)]
-    pub(super) frames: u64,
+    pub(crate) frames: u64,
     /// Frames in a second of game time
     #[arg(long, default_value_t = 72.0, value_parser = frame_rate)]
     fps: f64,
@@ -88,13 +91,21 @@ fn assignment(text: &str) -> Result<(String, String), &'static str> {
     Ok((name.to_owned(), value.to_owned()))
 }
 
+fn read_save(path: &Path) -> Result<(Save, String)> {
+    let name = path.display().to_string();
+    let save = Save::parse(&io::read(path)?).map_err(|cause| anyhow!("{name}, {cause}"))?;
+    Ok((save, name))
+}
+
 impl Setup {
     /// A session whose level has not started yet, and a title that names its mod and map.
     pub(crate) fn session(&self, events: bool) -> Result<(Session, String)> {
         let loaded = mod_source::load(&self.source)?;
+        let save = self.load.as_deref().map(read_save).transpose()?;
         let mut options = Options::default();
         options.files = Arc::new(self.game.files(loaded.folder.as_deref())?);
         options.clients = self.clients.max(self.bots + u32::from(self.input.is_some()));
+        options.clients = options.clients.max(save.as_ref().map_or(0, |(save, _)| save.slots()));
         (options.fps, options.seed) = (self.fps, self.seed);
         (options.statement_budget, options.events) = (self.statement_budget, events);
         options.cvars.clone_from(&self.cvars);
@@ -109,7 +120,8 @@ impl Setup {
             #[cfg(feature = "jit")]
             EngineName::Jit => Engine::Jit,
         };
-        let level = load_level(&self.map, &options.files)?;
+        let map = self.map.clone().or_else(|| Some(save.as_ref()?.0.map().into()));
+        let level = load_level(&map.unwrap_or_default(), &options.files)?;
         let title = format!("{} on {}", loaded.name, level.name);
         let extensions = Extensions::default().with(self.link.modules());
         let server =
@@ -119,6 +131,10 @@ impl Setup {
                 .map_err(|cause| anyhow!("{}, {cause}", path.display()))?,
             None => Script::default(),
         };
-        Ok((Session::new(server, script).with_bots(self.bots), title))
+        let session = Session::new(server, script).with_bots(self.bots);
+        Ok((
+            save.into_iter().fold(session, |session, (save, name)| session.with_save(save, name)),
+            title,
+        ))
     }
 }

@@ -86,7 +86,8 @@ fn sound(server: &mut Server) -> Result {
         fault!("sound: attenuation {attenuation} is outside 0 to 4");
     }
     if is_precached(server, 2)? {
-        server.counters.broadcast_bytes += SOUND_BYTES + u64::from(volume != 1.0) + u64::from(attenuation != 1.0);
+        server.counters.broadcast_bytes +=
+            SOUND_BYTES + u64::from(volume != 1.0) + u64::from(attenuation != 1.0);
         server.emit("sound", None, |server| {
             sound_event(server, entity, text_at(server, 2), channel, [volume, attenuation])
         });

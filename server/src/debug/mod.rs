@@ -65,7 +65,8 @@ impl Debugger {
         if !goes_on && self.text.len() < MAX_TEXT_BYTES {
             let (depth, place) = (vm.stack().len(), vm.program().locate(frame));
             let op = vm.program().progs().statements[frame.statement as usize].op;
-            let detail = if place.line.is_some() { String::new() } else { format!(": {}", op.mnemonic()) };
+            let detail =
+                if place.line.is_some() { String::new() } else { format!(": {}", op.mnemonic()) };
             self.text += &format!("trace:{:depth$}{place}{detail}\n", "");
         }
     }
@@ -101,7 +102,12 @@ impl Observer for Debugger {
         let statement = progs.statements[statement];
         self.store = match statement.op {
             Op::State => Some((frame, None)),
-            Op::StorePF | Op::StorePV | Op::StorePS | Op::StorePEnt | Op::StorePFld | Op::StorePFnc => {
+            Op::StorePF
+            | Op::StorePV
+            | Op::StorePS
+            | Op::StorePEnt
+            | Op::StorePFld
+            | Op::StorePFnc => {
                 let pointer: u32 = vm.global(statement.operands[1]);
                 Some((frame, Some(Entity(pointer / progs.entity_words))))
             }

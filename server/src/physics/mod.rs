@@ -7,7 +7,7 @@ mod walk;
 mod water;
 
 use crate::monsters::SUPPORTED;
-use crate::{Flags, MoveType, Phase, Result, Server, fault};
+use crate::{Fields, Flags, MoveType, Phase, Result, Server, fault};
 use glam::Vec3;
 use pegasus_vm::{Entity, Func, truncate};
 use slide::{deflect, is_floor};

@@ -1,7 +1,7 @@
 //! Doors, lifts and trains: they pass through the world, and carry or crush what is in their way.
 
 use crate::area::Extent;
-use crate::{Fields, Flags, MoveType, Result, Server, Solid};
+use crate::{Fields, Flags, MoveType, Phase, Result, Server, Solid};
 use glam::Vec3;
 use pegasus_vm::{Entity, Func};
 

@@ -24,6 +24,10 @@ impl Save {
         }
         let skill = header.number("the skill")?;
         let (map, map_line) = (readable(header.value("the map's name")?), header.line);
+        if map.split(['/', '\\']).any(|part| part.is_empty() || part == ".." || part.contains(':'))
+        {
+            return Err(header.error(format!("`{}` is not a map's name", shown(map.as_bytes()))));
+        }
         let time: f64 = header.number("the time")?;
         if !(0.0..1e9).contains(&time) {
             return Err(header.error(format!("{time} is not a time in a game")));
@@ -49,7 +53,9 @@ impl Save {
         let (found, wanted) = (entities.len(), ours.entities.max(slots as usize + 1));
         if found < wanted {
             let line = parsed.last().map_or(0, |last| last.line);
-            return Err(format!("line {line}: the file is cut short at {found} of {wanted} entities"));
+            return Err(format!(
+                "line {line}: the file is cut short at {found} of {wanted} entities"
+            ));
         }
         let mut clients = ours.clients;
         if ours.slots.is_none() {
@@ -158,10 +164,13 @@ impl Comments {
     fn add_words(&mut self, words: &[&[u8]]) -> Option<()> {
         let slot = |word, most| number(word).filter(|slot| (1..=most).contains(slot));
         match words {
-            [b"slots", count] if self.slots.is_none() => self.slots = Some(slot(count, MAX_CLIENTS)?),
+            [b"slots", count] if self.slots.is_none() => {
+                self.slots = Some(slot(count, MAX_CLIENTS)?)
+            }
             [b"entities", count] => self.entities = number(count)?,
             [b"client", client, parms @ ..] => {
-                let parms: Vec<f32> = parms.iter().map(|parm| number(parm)).collect::<Option<_>>()?;
+                let parms: Vec<f32> =
+                    parms.iter().map(|parm| number(parm)).collect::<Option<_>>()?;
                 self.clients.insert(slot(client, self.slots?)?, parms.try_into().ok()?);
             }
             _ => return None,

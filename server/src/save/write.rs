@@ -41,7 +41,8 @@ impl Server {
         let (killed, total) = (self.globals().killed_monsters, self.globals().total_monsters);
         let kills = format!("kills:{:_>3}/{:_>3}", killed as i32, total as i32);
         let parms = |client| self.client(client).parms.map(|parm| Value::Float(parm).to_string());
-        let mut lines = vec![VERSION.to_string(), format!("{:_<22.22}{kills:_<17}", one_word(title))];
+        let mut lines =
+            vec![VERSION.to_string(), format!("{:_<22.22}{kills:_<17}", one_word(title))];
         lines.extend(parms(Entity(1)));
         lines.extend([self.world.skill.to_string(), self.level().name.clone()]);
         lines.push(self.world.time.to_string());
@@ -51,7 +52,9 @@ impl Server {
         }));
         lines.push(format!("{OURS} slots {}", self.options.clients));
         lines.push(format!("{OURS} entities {entities}"));
-        lines.extend(self.clients().map(|c| format!("{OURS} client {} {}", c.0, parms(c).join(" "))));
+        lines.extend(
+            self.clients().map(|c| format!("{OURS} client {} {}", c.0, parms(c).join(" "))),
+        );
         lines.join("\n") + "\n"
     }
 }
