@@ -74,7 +74,7 @@ impl Cell {
     }
 
     /// When the box is more than `depth` into this cell, if it ever is during the move.
-    #[inline]
+    #[inline(always)]
     pub(super) fn span(&self, probe: &Probe, depth: f64) -> Option<Span> {
         let (mut enter, mut leave) = (f64::MIN, f64::MAX);
         for axis in 0..3 {

@@ -53,21 +53,20 @@ impl HullSize {
     pub const ALL: [Self; 3] = [Self::Point, Self::Player, Self::Large];
 
     /// The hull that the engine uses for a move, chosen by the box's width in x alone.
+    #[inline]
     pub fn for_box(sweep: &Sweep) -> Self {
-        match sweep.maxs.x - sweep.mins.x {
-            ..3.0 => Self::Point,
-            ..=32.0 => Self::Player,
-            _ => Self::Large,
-        }
+        let width = sweep.maxs.x - sweep.mins.x;
+        Self::ALL[2 - usize::from(width <= 32.0) - usize::from(width < 3.0)]
     }
 
     /// The box for which this hull was made.
+    #[inline]
     pub const fn bounds(self) -> Bounds {
-        let (mins, maxs) = match self {
-            Self::Point => (Vec3::ZERO, Vec3::ZERO),
-            Self::Player => (vec3(-16.0, -16.0, -24.0), vec3(16.0, 16.0, 32.0)),
-            Self::Large => (vec3(-32.0, -32.0, -24.0), vec3(32.0, 32.0, 64.0)),
-        };
-        Bounds { mins, maxs }
+        const SIZES: &[Bounds; 3] = &[
+            Bounds { mins: Vec3::ZERO, maxs: Vec3::ZERO },
+            Bounds { mins: vec3(-16.0, -16.0, -24.0), maxs: vec3(16.0, 16.0, 32.0) },
+            Bounds { mins: vec3(-32.0, -32.0, -24.0), maxs: vec3(32.0, 32.0, 64.0) },
+        ];
+        SIZES[self as usize]
     }
 }

@@ -7,7 +7,7 @@ use crate::trace::STAND_OFF;
 use crate::{Contents, Sweep, Trace};
 
 /// How many nested crossings a walk remembers.
-const REMEMBERED: usize = 16;
+const REMEMBERED: usize = 8;
 /// The most that rounding one cut of the move can change a height, for each unit of its largest
 /// coordinate: five roundings along each of three axes, and some to spare.
 const DRIFT: f32 = 6e-7;
@@ -62,6 +62,24 @@ impl Walk<'_> {
     fn pass(&mut self, mut child: Child, mut from: Stop, to: &Stop, mut depth: usize) -> bool {
         let (hull, mut margin) = (self.hull, f32::MAX);
         while let Some(node) = hull.node(child) {
+            // Which way to go is a coin toss, so the sooner it is known the better: comparing with an
+            // axial plane does not wait for a subtraction.
+            if let Some(axis) = node.axis() {
+                let (first, last) = (from.point.as_ref()[axis], to.point.as_ref()[axis]);
+                if first >= node.distance {
+                    if last >= node.distance {
+                        (child, margin) =
+                            (node.children[0], least(margin, least(first, last) - node.distance));
+                        continue;
+                    }
+                } else if first < node.distance && last < node.distance {
+                    (child, margin) = (
+                        node.children[1],
+                        least(margin, least(node.distance - first, node.distance - last)),
+                    );
+                    continue;
+                }
+            }
             let [first, last] = hull.heights(node, [&from.point, &to.point]);
             if first >= 0.0 && last >= 0.0 {
                 (child, margin) = (node.children[0], least(margin, least(first, last)));
@@ -100,8 +118,9 @@ impl Walk<'_> {
     }
 
     /// Whether the first stop of `hit` is known to be out of solid, which spares a descent from the
-    /// root: a quarter of a trace's time. The walk ended on that stop in an open leaf, so it is
+    /// root: a tenth of a trace's time. The walk ended on that stop in an open leaf, so it is
     /// enough that every plane above has it on the side that the walk took.
+    #[inline]
     fn vouches_for(&self, hit: &Crossing, point: Vec3, largest: f32) -> bool {
         let is_on = |node, behind| (self.hull.heights(node, [&point])[0] < 0.0) == behind;
         let holds = |&(child, behind): &(Child, bool)| {
@@ -121,6 +140,7 @@ fn least(a: f32, b: f32) -> f32 {
 
 impl Hull<'_> {
     /// Traces the origin of `sweep` through this hull, placed at `offset`.
+    #[inline]
     pub(crate) fn trace(self, offset: Vec3, sweep: &Sweep) -> Trace {
         let from = Stop { point: sweep.start - offset, fraction: 0.0 };
         let to = Stop { point: sweep.end - offset, fraction: 1.0 };
@@ -137,12 +157,14 @@ impl Hull<'_> {
         let Walk { start_solid, in_open, in_water, .. } = walk;
         let all_solid = !in_open && !in_water;
         let trace = Trace { start_solid, all_solid, in_open, in_water, ..Trace::clear(sweep.end) };
-        let Some(hit) = walk.last_crossing.filter(|_| !through && !all_solid) else { return trace };
+        let Some(hit) = walk.last_crossing.as_ref().filter(|_| !through && !all_solid) else {
+            return trace;
+        };
 
         let stop = hit.from.towards(hit.to, hit.share);
         let largest = from.point.abs().max(to.point.abs()).max_element();
-        let is_free = stop.point.is_finite() && walk.vouches_for(&hit, stop.point, largest);
-        let Stop { point, fraction } = if is_free { stop } else { self.back_out(&hit) };
+        let is_free = stop.point.is_finite() && walk.vouches_for(hit, stop.point, largest);
+        let Stop { point, fraction } = if is_free { stop } else { self.back_out(hit) };
         // A hit at the very end stays in the hull's space: the engine's slip, which games can see.
         let end = if fraction == 1.0 { point } else { point + offset };
         let (normal, distance) = match (self.normal(hit.node), hit.node.distance) {
@@ -153,6 +175,7 @@ impl Hull<'_> {
     }
 
     /// Standing off one plane can mean standing behind another. If so, retreats by tenths.
+    #[cold]
     fn back_out(&self, hit: &Crossing) -> Stop {
         let mut share = hit.share;
         loop {
