@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::outside::find_outside;
 use super::partition::{Partition, Piece};
-use crate::convex::{Budget, Material, Plane, Polytope, Volume, narrow, widen};
+use crate::convex::{Budget, Material, Plane, Polytope, Volume, enclose, narrow, widen};
 use crate::hull::{Child, Hull, Trees};
 use crate::map::Shape;
 use crate::{Bounds, Contents, Error, HullSize};
@@ -16,8 +16,7 @@ pub(super) fn build_model(
     trees: &mut Trees,
     budget: &mut Budget,
 ) -> Result<Shape, Error> {
-    let bounds = brushes.iter().map(|brush| brush.bounds);
-    let bounds = bounds.reduce(|a, b| [a[0].inf(&b[0]), a[1].sup(&b[1])]).unwrap_or_default();
+    let bounds = enclose(brushes.iter().map(|brush| brush.bounds));
     let mut roots = [Child::EMPTY; 3];
     for size in HullSize::ALL {
         let mut pieces = Vec::new();

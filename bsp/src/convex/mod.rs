@@ -19,12 +19,19 @@ pub(crate) type Vector = nalgebra::Vector3<f64>;
 /// thin piece lose a side, and become a wall where there is none.
 const ON_PLANE: f64 = 1e-6;
 
+#[inline]
 pub(crate) fn widen(vector: Vec3) -> Vector {
     vector.as_dvec3().to_array().into()
 }
 
+#[inline]
 pub(crate) fn narrow(vector: Vector) -> Vec3 {
     Vec3::new(vector.x as f32, vector.y as f32, vector.z as f32)
+}
+
+/// The bounds of several bounds, or zero if there are none.
+pub(crate) fn enclose(bounds: impl Iterator<Item = [Vector; 2]>) -> [Vector; 2] {
+    bounds.reduce(|a, b| [a[0].inf(&b[0]), a[1].sup(&b[1])]).unwrap_or_default()
 }
 
 /// The points `p` with `normal · p = distance`. As the side of a solid, it faces out.

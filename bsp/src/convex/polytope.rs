@@ -1,6 +1,6 @@
 //! Convex solids that can be cut by planes.
 
-use super::{Budget, ON_PLANE, Plane, Vector, polygon};
+use super::{Budget, ON_PLANE, Plane, Vector, enclose, polygon};
 use crate::Error;
 
 /// Cutting costs about this many times as much a corner as finding which side it is on.
@@ -74,8 +74,7 @@ impl Polytope {
     }
 
     pub(crate) fn bounds(&self) -> [Vector; 2] {
-        let nothing = [f64::INFINITY, f64::NEG_INFINITY].map(Vector::repeat);
-        self.corners().fold(nothing, |[mins, maxs], at| [mins.inf(at), maxs.sup(at)])
+        enclose(self.corners().map(|&at| [at; 2]))
     }
 
     /// Whether some of it is in front of `plane`, and whether some is behind.

@@ -1,8 +1,11 @@
 //! A moving box against one convex cell. With the cell's planes pushed out by the box, it is a
 //! line against a convex solid.
 
+use std::hint::select_unpredictable;
+
 use crate::Error;
 use crate::convex::{Budget, Material, Plane, Polytope, Vector};
+use crate::trace::STAND_OFF;
 
 /// A convex piece of solid space.
 #[derive(Debug)]
@@ -52,10 +55,12 @@ pub(super) struct Span {
 }
 
 // One instruction each, where `f64::max` and `f64::min` spend more on NaN.
+#[inline]
 fn later(a: f64, b: f64) -> f64 {
     if a > b { a } else { b }
 }
 
+#[inline]
 fn earlier(a: f64, b: f64) -> f64 {
     if a < b { a } else { b }
 }
@@ -73,21 +78,24 @@ impl Cell {
         Self { bounds, planes: Box::default(), material: Material::Solid }
     }
 
-    /// When the box is more than `depth` into this cell, if it ever is during the move.
+    /// When the box is more than `depth` into this cell, if it ever is between 0 and `until`.
     #[inline(always)]
-    pub(super) fn span(&self, probe: &Probe, depth: f64) -> Option<Span> {
+    pub(super) fn span(&self, probe: &Probe, depth: f64, until: f64) -> Option<Span> {
         let (mut enter, mut leave) = (f64::MIN, f64::MAX);
         for axis in 0..3 {
             let [low, high] = self.slab_times(probe, axis, depth);
             (enter, leave) = (later(enter, earlier(low, high)), earlier(leave, later(low, high)));
         }
-        let is_met = |enter, leave| later(enter, 0.0) < earlier(leave, 1.0);
+        let is_met = |enter, leave| later(enter, 0.0) < earlier(leave, until);
         if !is_met(enter, leave) {
             return None;
         }
         for plane in &self.planes {
             let (gap, widening) = probe.gap(plane);
-            // A move along the plane divides by +0, and so leaves never, or before it starts.
+            if earlier(gap, gap + widening * until) + depth >= 0.0 {
+                return None;
+            }
+            // A move along the plane divides by +0, and so never leaves.
             let time = -(gap + depth) / (widening + 0.0);
             enter = later(enter, if widening < 0.0 { time } else { f64::MIN });
             leave = earlier(leave, if widening < 0.0 { f64::MAX } else { time });
@@ -95,22 +103,35 @@ impl Cell {
         is_met(enter, leave).then_some(Span { enter, leave })
     }
 
-    /// When the box gets `depth` into this cell, and through which plane. The move must meet it.
-    pub(super) fn entry(&self, probe: &Probe, depth: f64) -> (f64, Plane) {
-        let times = Vector::from_fn(|axis, _| {
-            let [low, high] = self.slab_times(probe, axis, depth);
-            earlier(low, high)
-        });
+    /// The plane through which the box gets `depth` into this cell, and when it first comes within
+    /// the stand-off of all the planes. The move must meet the cell.
+    #[inline]
+    pub(super) fn entry(&self, probe: &Probe, depth: f64) -> (Plane, f64) {
+        let (mut last, mut entered, mut stood_off) = (0, f64::MIN, f64::MIN);
+        let mut pass = |index: usize, time: f64, slowness: f64| {
+            last = select_unpredictable(time > entered, index, last);
+            entered = later(time, entered);
+            stood_off = later(time - (depth + STAND_OFF) * slowness.abs(), stood_off);
+        };
         // On a tie the floor wins, so that a box that lands on the very edge of a ledge stands.
-        let axis = [1, 0]
-            .into_iter()
-            .fold(2, |best, axis| if times[axis] > times[best] { axis } else { best });
-        let side = Plane::side(&self.bounds, axis, probe.travel[axis] < 0.0);
-        self.planes.iter().fold((times[axis], side), |last, plane| {
+        for axis in [2, 1, 0] {
+            let [low, high] = self.slab_times(probe, axis, depth);
+            pass(axis, earlier(low, high), probe.slowness[axis]);
+        }
+        for (index, plane) in self.planes.iter().enumerate() {
             let (gap, widening) = probe.gap(plane);
-            let time = -(gap + depth) / widening;
-            if widening < 0.0 && time > last.0 { (time, *plane) } else { last }
-        })
+            let slowness = -1.0 / widening;
+            pass(
+                3 + index,
+                if widening < 0.0 { (gap + depth) * slowness } else { f64::MIN },
+                slowness,
+            );
+        }
+        let plane = match last {
+            axis @ ..3 => Plane::side(&self.bounds, axis, probe.travel[axis] < 0.0),
+            slanted => self.planes[slanted - 3],
+        };
+        (plane, stood_off)
     }
 
     /// When the box is `depth` past the low and the high side of the bounds along `axis`.

@@ -6,7 +6,7 @@ mod sieve;
 mod surface;
 mod sweep;
 
-use glam::Vec3;
+use glam::{Vec3, Vec3A};
 
 use cell::Cell;
 pub use parry::Parry;
@@ -14,7 +14,7 @@ use sieve::Sieve;
 pub use surface::Face;
 use sweep::Obstacle;
 
-use crate::convex::{Budget, Material, Polytope, Vector, Volume, for_each_leaf, narrow, widen};
+use crate::convex::{Budget, Material, Polytope, Volume, for_each_leaf, narrow, widen};
 use crate::hull::{Child, Trees};
 use crate::{Bounds, Contents, Error, HullSize, Map, Model, Sweep, Trace, limits};
 
@@ -95,7 +95,7 @@ impl Solids {
     /// A model that the map does not have is empty.
     pub fn trace(&self, model: usize, origin: Vec3, sweep: &Sweep) -> Trace {
         let Some(body) = self.bodies.get(model) else { return Trace::clear(sweep.end) };
-        if body.buries(sweep.start - origin) {
+        if body.buries((sweep.start - origin).into()) {
             return Trace::buried(sweep.end);
         }
         let mut trace = sweep::trace(body, origin, sweep);
@@ -131,15 +131,17 @@ pub fn trace_box_exact(origin: Vec3, bounds: Bounds, sweep: &Sweep) -> Trace {
 }
 
 impl Body {
-    fn buries(&self, point: Vec3) -> bool {
-        self.enclosure
-            .is_some_and(|space| (point.cmplt(space.mins) | point.cmpgt(space.maxs)).any())
+    #[inline]
+    fn buries(&self, point: Vec3A) -> bool {
+        self.enclosure.is_some_and(|space| {
+            (point.cmplt(space.mins.into()) | point.cmpgt(space.maxs.into())).any()
+        })
     }
 }
 
 impl Obstacle for Body {
-    #[inline]
-    fn for_each_near<'a>(&'a self, bounds: &[Vector; 2], mut visit: impl FnMut(&'a Cell)) {
+    #[inline(always)]
+    fn for_each_near<'a>(&'a self, bounds: [Vec3A; 2], mut visit: impl FnMut(&'a Cell)) {
         self.sieve.for_each(bounds, |index| visit(&self.cells[index]));
     }
 }

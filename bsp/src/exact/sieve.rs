@@ -2,11 +2,11 @@
 //!
 //! Space is cut into slabs along each axis. For each slab, one row marks the boxes that start in
 //! or below it, and another those that end in or above it. Unlike the descent of a tree, a look-up
-//! has hardly a branch to mispredict.
+//! has hardly a branch to mispredict, and no load that waits for another.
 
 use glam::Vec3A;
 
-use crate::convex::{Vector, narrow};
+use crate::convex::{Vector, enclose, narrow};
 
 const MOST_SLABS: usize = 256;
 const WORD: usize = u64::BITS as usize;
@@ -18,83 +18,96 @@ type Extent = [Vector; 2];
 pub(super) struct Sieve {
     origin: Vec3A,
     slabs_a_unit: Vec3A,
-    slabs: usize,
-    /// For each 64 boxes, a word in each of the `6 * slabs` rows.
-    boxes: Vec<u64>,
-    /// The same for the bounds of those groups, so that most of their words are never read.
-    groups: Vec<u64>,
+    last_slab: Vec3A,
+    /// A row starts with a bit for the bounds of each group of 64 boxes, so that most of the rest
+    /// is never read. This is how many words those take.
+    summary_length: usize,
+    row_length: usize,
+    /// For each slab: the rows of starts along x, y and z, then those of ends.
+    words: Vec<u64>,
 }
 
 impl Sieve {
     pub(super) fn new(boxes: &[Extent]) -> Self {
-        let [mins, maxs] = enclose(boxes.iter().copied()).map(|corner| Vec3A::from(narrow(corner)));
+        let groups = boxes.chunks(WORD).map(|group| enclose(group.iter().copied()));
+        let groups: Vec<_> = groups.collect();
+        let [mins, maxs] = enclose(groups.iter().copied()).map(|at| Vec3A::from(narrow(at)));
         let slabs = boxes.len().clamp(1, MOST_SLABS);
-        let slabs_a_unit = slabs as f32 / (maxs - mins).max(Vec3A::ONE);
-        let blank =
-            Self { origin: mins, slabs_a_unit, slabs, boxes: Vec::new(), groups: Vec::new() };
-        let groups: Vec<_> =
-            boxes.chunks(WORD).map(|group| enclose(group.iter().copied())).collect();
-        Self { boxes: blank.mark(boxes), groups: blank.mark(&groups), ..blank }
-    }
-
-    #[inline]
-    fn slabs_at(&self, point: Vector) -> [usize; 3] {
-        let place = (Vec3A::from(narrow(point)) - self.origin) * self.slabs_a_unit;
-        let slab = place.max(Vec3A::ZERO).min(Vec3A::splat((self.slabs - 1) as f32));
-        // Adding 2^23 leaves the nearest whole number in the low bits, at less cost than a cast.
-        (slab + 8_388_608.0).to_array().map(|part| part.to_bits() as usize % MOST_SLABS)
-    }
-
-    fn mark(&self, boxes: &[Extent]) -> Vec<u64> {
-        let slabs = self.slabs;
-        let mut words = vec![0; boxes.len().div_ceil(WORD) * 6 * slabs];
-        for (group, rows) in boxes.chunks(WORD).zip(words.chunks_mut(6 * slabs)) {
-            for (bit, extent) in group.iter().enumerate() {
-                for (row, slab) in extent.iter().flat_map(|&at| self.slabs_at(at)).enumerate() {
-                    rows[row * slabs + slab] |= 1 << bit;
-                }
-            }
-            let (starts, ends) = rows.split_at_mut(3 * slabs);
-            let carry = |seen: u64, word: &mut u64| {
-                *word |= seen;
-                *word
-            };
-            for (starts, ends) in starts.chunks_mut(slabs).zip(ends.chunks_mut(slabs)) {
-                starts.iter_mut().fold(0, carry);
-                ends.iter_mut().rfold(0, carry);
+        let summary_length = groups.len().div_ceil(WORD);
+        let row_length = summary_length + groups.len();
+        let mut sieve = Self {
+            origin: mins,
+            slabs_a_unit: slabs as f32 / (maxs - mins).max(Vec3A::ONE),
+            last_slab: Vec3A::splat((slabs - 1) as f32),
+            summary_length,
+            row_length,
+            words: vec![0; slabs * 6 * row_length],
+        };
+        for (bit, extent) in (0..).zip(&groups).chain((summary_length * WORD..).zip(boxes)) {
+            for row in sieve
+                .rows(Vec3A::from(narrow(extent[0])) - 0.5, Vec3A::from(narrow(extent[1])) + 0.5)
+            {
+                sieve.words[row + bit / WORD] |= 1 << (bit % WORD);
             }
         }
-        words
+        // Starts carry over to higher slabs, and ends to lower ones.
+        let (half, words) = (3 * row_length, &mut sieve.words);
+        for step in 1..slabs {
+            let (starts, ends) = (2 * half * step, 2 * half * (slabs - step) - half);
+            for word in 0..half {
+                words[starts + word] |= words[starts + word - 2 * half];
+                words[ends + word] |= words[ends + word + 2 * half];
+            }
+        }
+        sieve
     }
 
-    /// Visits the index of each box that shares a slab with `extent` along every axis.
-    #[inline]
-    pub(super) fn for_each(&self, extent: &Extent, mut visit: impl FnMut(usize)) {
-        let ([x, y, z], [high_x, high_y, high_z]) =
-            (self.slabs_at(extent[0]), self.slabs_at(extent[1]));
-        let slabs = [high_x, high_y, high_z, x, y, z];
-        let rows: [usize; 6] = std::array::from_fn(|row| row * self.slabs + slabs[row]);
-        let sift = |words: &[u64], group: usize| {
-            let words = &words[group * 6 * self.slabs..];
-            let mut word = rows.iter().fold(!0, |word, &row| word & words[row]);
-            std::iter::from_fn(move || {
-                let bit = (word != 0).then(|| word.trailing_zeros())?;
-                word &= word - 1;
-                Some(group * WORD + bit as usize)
-            })
+    /// Where the rows of starts are for one point, and those of ends for another.
+    #[inline(always)]
+    fn rows(&self, starts: Vec3A, ends: Vec3A) -> [usize; 6] {
+        let slabs_at = |point: Vec3A| {
+            let place = (point - self.origin) * self.slabs_a_unit;
+            // Adding 2^23 leaves the nearest whole number in the low bits, and is cheaper than a cast.
+            (place.max(Vec3A::ZERO).min(self.last_slab) + 8_388_608.0).to_array()
         };
-        let mut top = 0;
-        while top * 6 * self.slabs < self.groups.len() {
-            for group in sift(&self.groups, top) {
-                sift(&self.boxes, group).for_each(&mut visit);
+        let slabs = [slabs_at(starts), slabs_at(ends)];
+        std::array::from_fn(|row| {
+            (slabs[row / 3][row % 3].to_bits() as usize % MOST_SLABS * 6 + row) * self.row_length
+        })
+    }
+
+    /// Visits the index of each box within half a unit of some bounds, and of a few further off.
+    #[inline(always)]
+    pub(super) fn for_each(&self, [mins, maxs]: [Vec3A; 2], mut visit: impl FnMut(usize)) {
+        let rows = self.rows(maxs, mins);
+        let rows = rows.map(|row| &self.words[row..][..self.row_length]);
+        let sift = |word: usize| rows.iter().fold(!0, |bits, row| bits & row[word]);
+        for summary in 0..self.summary_length {
+            let first = summary * WORD;
+            let members = |group| sift(self.summary_length + first + group);
+            // Most groups that are near turn out to have no box that is. Not branching on that is
+            // worth reading the others twice.
+            let mut groups = 0;
+            for group in ones(sift(summary)) {
+                groups |= u64::from(members(group) != 0) << group;
             }
-            top += 1;
+            for group in ones(groups) {
+                for member in ones(members(group)) {
+                    visit((first + group) * WORD + member);
+                }
+            }
         }
     }
 }
 
-fn enclose(boxes: impl Iterator<Item = Extent>) -> Extent {
-    boxes.reduce(|a, b| [a[0].inf(&b[0]), a[1].sup(&b[1])]).unwrap_or_default()
+/// The places of the bits that are set.
+#[inline(always)]
+fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (bits != 0).then(|| bits.trailing_zeros())?;
+        bits &= bits - 1;
+        Some(lowest as usize)
+    })
 }
 
 /// Orders `items` so that each 64 in a row lie close together.
@@ -102,11 +115,17 @@ pub(super) fn arrange<T>(items: &mut [T], extent: &impl Fn(&T) -> Extent) {
     if items.len() <= WORD {
         return;
     }
-    let middle = |item: &T| extent(item).iter().sum::<Vector>();
-    let [mins, maxs] = enclose(items.iter().map(|item| [middle(item); 2]));
-    let axis = (maxs - mins).imax();
+    // Dividing by any of the six sides, and not by the middle, also parts large boxes from small.
+    let spread = |corner: usize| {
+        let [least, most] = enclose(items.iter().map(|item| [extent(item)[corner]; 2]));
+        most - least
+    };
+    let spreads = [spread(0), spread(1)];
+    let corner = usize::from(spreads[1].max() > spreads[0].max());
+    let axis = spreads[corner].imax();
+    let side = |item: &T| extent(item)[corner][axis];
     let half = (items.len() / 2).next_multiple_of(WORD);
-    items.select_nth_unstable_by(half, |a, b| middle(a)[axis].total_cmp(&middle(b)[axis]));
+    items.select_nth_unstable_by(half, |a, b| side(a).total_cmp(&side(b)));
     let (low, high) = items.split_at_mut(half);
     arrange(low, extent);
     arrange(high, extent);
