@@ -33,10 +33,12 @@ macro_rules! opcodes {
 
             /// The name that id's tools print.
             pub fn mnemonic(self) -> &'static str {
-                [$($mnemonic),*][self as usize]
+                const NAMES: &[&str] = &[$($mnemonic),*];
+                NAMES[self as usize]
             }
 
             /// The roles of operands a, b and c.
+            #[inline]
             pub fn operands(self) -> [Operand; 3] {
                 use Operand::*;
                 const ROLES: &[[Operand; 3]] = &[$($operands),*];
@@ -183,6 +185,7 @@ opcodes! {
 
 impl Op {
     /// For a call, how many arguments it says that it passes.
+    #[inline]
     pub fn arguments(self) -> Option<usize> {
         (Op::Call0..=Op::Call8).contains(&self).then(|| self as usize - Op::Call0 as usize)
     }

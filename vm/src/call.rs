@@ -53,14 +53,6 @@ pub(crate) struct Session<'a> {
     identity: (*const u32, usize),
 }
 
-/// What a call does next.
-enum Step {
-    Call(Func),
-    Interpret(usize),
-    /// Goes on after the innermost frame's call.
-    Resume,
-}
-
 impl Session<'_> {
     /// The machine, provided that it is the same one, with its stack as it was left. The engines'
     /// unchecked accesses rest on this test.
@@ -75,63 +67,65 @@ impl Session<'_> {
     }
 
     /// Runs a function on top of the `floor` frames that are on the stack.
-    pub(crate) fn run(&mut self, function: Func, floor: usize) -> Result<(), Fault> {
+    #[inline(always)]
+    pub(crate) fn run(&mut self, mut callee: Func, floor: usize) -> Result<(), Fault> {
         let mut vm = self.vm(floor)?;
-        let mut step = Step::Call(function);
-        let fault = loop {
-            let next = match step {
-                Step::Call(function) => match vm.target(function) {
-                    Target::Host(id) => {
-                        let depth = vm.stack.depth;
-                        vm.notify(|observer, vm| observer.enter(vm, function));
-                        let result = self.host.builtin(id);
-                        vm = match self.vm(depth) {
-                            Ok(vm) => vm,
-                            Err(replaced) => return result.and(Err(replaced)),
-                        };
-                        vm.notify(|observer, vm| observer.leave(vm, function));
-                        result.map(|()| Step::Resume)
-                    }
-                    #[cfg(feature = "jit")]
-                    Target::Compiled if let Some(code) = vm.machine_code(function) => {
-                        let depth = vm.stack.depth;
-                        // SAFETY: the code is this machine's.
-                        let result = unsafe { crate::jit::enter(self, code, function, depth) };
-                        vm = match self.vm(depth) {
-                            Ok(vm) => vm,
-                            Err(replaced) => return result.and(Err(replaced)),
-                        };
-                        result.map(|()| Step::Resume)
-                    }
-                    _ => vm.enter(function),
-                },
-                Step::Resume if vm.stack.depth == floor => return Ok(()),
-                Step::Resume => {
-                    let call = vm.stack.frames[vm.stack.depth - 1].statement;
-                    Ok(Step::Interpret(call as usize + 1))
+        let fault = 'running: loop {
+            let depth = vm.stack.depth;
+            let entry = match vm.target(callee) {
+                Target::Host(id) => {
+                    vm.notify(|observer, vm| observer.enter(vm, callee));
+                    let result = self.host.builtin(id);
+                    vm = self.vm_after(&result, depth)?;
+                    vm.notify(|observer, vm| observer.leave(vm, callee));
+                    result.map(|()| None)
                 }
+                #[cfg(feature = "jit")]
+                Target::Compiled if let Some(code) = vm.machine_code(callee) => {
+                    // SAFETY: the code is this machine's.
+                    let result = unsafe { crate::jit::enter(self, code, callee, depth) };
+                    vm = self.vm_after(&result, depth)?;
+                    result.map(|()| None)
+                }
+                _ => vm.enter(callee),
+            };
+            let mut entry = match entry {
+                Ok(entry) => entry,
+                Err(fault) => break fault,
+            };
+            callee = loop {
+                let statement = match entry.take() {
+                    Some(entry) => entry,
+                    None if vm.stack.depth == floor => return Ok(()),
+                    None => vm.stack.frames[vm.stack.depth - 1].statement as usize + 1,
+                };
                 // SAFETY: the frames above the floor are this loop's own. The statement is the first
                 // of a function or follows a call, and the verifier has seen that both exist.
-                Step::Interpret(statement) => match unsafe { vm.interpret(statement, floor) } {
-                    Exit::Call(function) => Ok(Step::Call(function)),
-                    Exit::Return => {
-                        // SAFETY: the frame that returns is above the floor.
-                        unsafe { vm.leave() };
-                        Ok(Step::Resume)
+                unsafe {
+                    match vm.interpret(statement, floor) {
+                        Exit::Call(function) => break function,
+                        Exit::Return => vm.leave(),
+                        Exit::Trap(trap, value) => break 'running trap.fault(value, vm),
                     }
-                    Exit::Trap(trap, value) => Err(trap.fault(value, vm)),
-                },
+                }
             };
-            match next {
-                Ok(next) => step = next,
-                Err(fault) => break fault.traced(vm),
-            }
         };
+        let fault = fault.traced(vm);
         while vm.stack.depth > floor {
             // SAFETY: the frames above the floor are this loop's own.
             unsafe { vm.leave() };
         }
         Err(fault)
+    }
+
+    /// The machine, after something that may have replaced it. A fault of its own comes first.
+    #[inline(always)]
+    pub(crate) fn vm_after(
+        &mut self,
+        result: &Result<(), Fault>,
+        depth: usize,
+    ) -> Result<&mut Vm, Fault> {
+        self.vm(depth).map_err(|replaced| result.clone().err().unwrap_or(replaced))
     }
 }
 
@@ -147,9 +141,9 @@ impl Vm {
         self.routines.get(function.0 as usize).map_or(Target::Null, |routine| routine.target)
     }
 
-    /// Starts a call of anything that does not need the host.
+    /// Starts a call of anything that does not need the host, and says where to interpret it.
     #[inline(always)]
-    fn enter(&mut self, function: Func) -> Result<Step, Fault> {
+    fn enter(&mut self, function: Func) -> Result<Option<usize>, Fault> {
         match self.target(function) {
             Target::Null => Err(Trap::Function.fault(function.0, self)),
             Target::Unbound(number) => Err(self.unbound(function, number)),
@@ -160,7 +154,7 @@ impl Vm {
                     [scalar, ..] => self.set_result(scalar),
                 }
                 self.notify(|observer, vm| observer.leave(vm, function));
-                Ok(Step::Resume)
+                Ok(None)
             }
             _ if self.statements > self.deadline => Err(Trap::Runaway.fault(0, self)),
             _ if self.stack.is_full() => {
@@ -171,7 +165,7 @@ impl Vm {
                 // SAFETY: it has a target, so it exists, and there is room.
                 let entry = unsafe { self.push_frame(globals, function) };
                 self.notify(|observer, vm| observer.enter(vm, function));
-                Ok(Step::Interpret(entry))
+                Ok(Some(entry))
             }
         }
     }

@@ -135,6 +135,11 @@ impl Plan {
             }
             return Some(effect);
         }
+        if node.work == Work::Call {
+            for word in graph.lent_words(node.scope) {
+                note(&mut effect.reads, word)?;
+            }
+        }
         let run = |start: u16, words: usize| u32::from(start)..u32::from(start) + words as u32;
         let (reads, writes) = match (node.work, statement.op, graph.vm.options.state) {
             (Work::Intrinsic(pure), ..) => {
@@ -196,7 +201,7 @@ impl Plan {
         let stored = self.effects.iter().fold(Set::default(), |all, effect| all.or(effect.stores));
         let calls = graph.nodes.iter().any(|node| node.work == Work::Call);
         let may_change = |&offset: &u32| {
-            let word = Word { scope: 0, offset };
+            let word = Word::global(offset);
             let is_stored = self.numbers.get(&word).is_some_and(|&number| stored.contains(number));
             is_stored || (calls && facts[word].is_shared && facts[word].is_volatile)
         };

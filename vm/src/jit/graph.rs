@@ -2,7 +2,7 @@
 
 use super::facts::Facts;
 use crate::stack::Target;
-use crate::{Frame, Func, Intrinsic, Vm};
+use crate::{Engine, Frame, Func, Intrinsic, Vm};
 use pegasus_progs::{Function, Op, Operand, Statement};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -13,12 +13,19 @@ const MAX_INLINED: usize = 40;
 const MAX_ALL_INLINED: usize = 400;
 const MAX_INLINED_DEPTH: usize = 3;
 const MAX_INLINED_FRAME: u32 = 64;
+const MAX_LENT_WORDS: usize = 4;
 
 /// A global, or in a scope other than 0 an inlined function's own copy of one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Word {
     pub(super) scope: usize,
     pub(super) offset: u32,
+}
+
+impl Word {
+    pub(super) fn global(offset: u32) -> Self {
+        Self { scope: 0, offset }
+    }
 }
 
 /// The function being compiled (scope 0), or one inlined call.
@@ -130,48 +137,66 @@ impl<'a> Graph<'a> {
         self.nodes.push(Node { work, scope, statement, successors: [None; 2] });
     }
 
-    /// Appends a function of at most `most` statements. Only one that makes no real call is inlined,
-    /// so nothing can look for its locals in memory.
+    /// Appends a function of at most `most` statements, those of its own inlined calls included.
     fn add(&mut self, scope: Scope, depth: usize, most: usize) -> Option<()> {
-        let (this, first) = (self.scopes.len(), self.nodes.len());
+        let this = self.scopes.len();
         self.scopes.push(scope);
         let function = self.function(this);
         let body = reachable(self.statements(), function, most)?;
+        let mut room = if depth == 0 { MAX_ALL_INLINED } else { most - body.len() };
         self.push(Work::Enter, this, function.first_statement as usize);
-        let mut inlined = 0;
         for at in body {
             let Statement { op, operands: [callee, ..] } = self.statements()[at];
             if op.arguments().is_none() {
                 self.push(Work::Plain, this, at);
                 continue;
             }
-            let (nodes, scopes) = (self.nodes.len(), self.scopes.len());
             let callee = Func(self.constant(self.word(this, callee.into())).unwrap_or(0));
-            let work = match self.vm.target(callee) {
-                Target::Pure(intrinsic) => Work::Intrinsic(intrinsic),
-                Target::Interpreted | Target::Compiled
-                    if depth < MAX_INLINED_DEPTH && inlined < MAX_ALL_INLINED =>
-                {
-                    self.push(Work::Inlined, this, at);
-                    let scope = Scope { function: callee, caller: Some((this, at)) };
-                    if self.add(scope, depth + 1, MAX_INLINED).is_some() {
-                        inlined += self.nodes.len() - nodes;
-                        continue;
-                    }
-                    self.nodes.truncate(nodes);
-                    self.scopes.truncate(scopes);
-                    Work::Call
+            if let Target::Pure(intrinsic) = self.vm.target(callee) {
+                self.push(Work::Intrinsic(intrinsic), this, at);
+                continue;
+            }
+            let (nodes, scopes) = (self.nodes.len(), self.scopes.len());
+            if depth < MAX_INLINED_DEPTH && self.is_worth_inlining(callee) {
+                self.push(Work::Inlined, this, at);
+                let scope = Scope { function: callee, caller: Some((this, at)) };
+                if self.add(scope, depth + 1, room.min(MAX_INLINED)).is_some() {
+                    room = room.saturating_sub(self.nodes.len() - nodes);
+                    continue;
                 }
-                _ => Work::Call,
-            };
-            if work == Work::Call && depth > 0 {
+                self.nodes.truncate(nodes);
+                self.scopes.truncate(scopes);
+            }
+            let lent = self.lent_words(this);
+            let is_volatile = |word: &Word| self.facts[Word::global(word.offset)].is_volatile;
+            if lent.len() > MAX_LENT_WORDS || lent.iter().any(is_volatile) {
                 return None;
             }
-            self.push(work, this, at);
+            self.push(Work::Call, this, at);
         }
-        let is_small =
-            self.nodes.len() - first <= most && function.frame_words <= MAX_INLINED_FRAME;
-        (depth == 0 || is_small).then_some(())
+        Some(())
+    }
+
+    fn is_worth_inlining(&self, callee: Func) -> bool {
+        let vm = self.vm;
+        matches!(vm.target(callee), Target::Interpreted | Target::Compiled)
+            && vm.program.progs().functions[callee.0 as usize].frame_words <= MAX_INLINED_FRAME
+            && (vm.options.engine == Engine::Jit || vm.jit.has_been_seen(callee))
+    }
+
+    /// The locals of inlined functions that a real call from this scope might read. They are put in
+    /// their globals for as long as it lasts.
+    pub(super) fn lent_words(&self, scope: usize) -> Vec<Word> {
+        let scopes =
+            std::iter::successors(Some(scope), |&scope| Some(self.scopes[scope].caller?.0));
+        let locals =
+            scopes.filter(|&scope| scope != 0).flat_map(|scope| self.function(scope).frame());
+        let shared = locals.filter(|&offset| self.facts[Word::global(offset)].is_shared);
+        let mut words: Vec<_> =
+            shared.map(|offset| self.word(scope, offset)).filter(|word| word.scope != 0).collect();
+        words.sort_unstable_by_key(|word| word.offset);
+        words.dedup();
+        words
     }
 
     fn link(mut self) -> Self {
@@ -202,7 +227,7 @@ impl<'a> Graph<'a> {
 
     /// What a global's offset means in a scope.
     pub(super) fn word(&self, mut scope: usize, offset: u32) -> Word {
-        let is_constant = !self.facts[Word { scope: 0, offset }].is_variable;
+        let is_constant = !self.facts[Word::global(offset)].is_variable;
         while let Some((caller, _)) = self.scopes[scope].caller
             && (is_constant || !self.function(scope).frame().contains(&offset))
         {
@@ -222,7 +247,7 @@ impl<'a> Graph<'a> {
         let frame = self.function(scope).frame();
         let mut copies = Vec::new();
         if let Some((caller, _)) = caller {
-            let is_shared = |&offset: &u32| self.facts[Word { scope: 0, offset }].is_shared;
+            let is_shared = |&offset: &u32| self.facts[Word::global(offset)].is_shared;
             let locals = frame
                 .clone()
                 .filter(is_shared)

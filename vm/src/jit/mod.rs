@@ -118,6 +118,11 @@ impl Compiler {
 }
 
 impl Jit {
+    /// Whether a sample has ever found the interpreter in this function.
+    fn has_been_seen(&self, function: Func) -> bool {
+        self.heat.get(function.0 as usize).is_some_and(|&heat| heat > 0)
+    }
+
     /// Drops all code if it takes this word for a constant. Functions that are running finish as
     /// they were compiled.
     #[inline]

@@ -128,7 +128,7 @@ pub(super) unsafe extern "C" fn call_slowly(
             Target::Host(id) if vm.observer.is_none() => session.host.builtin(id),
             _ => session.run(Func(function), depth),
         };
-        let vm = session.vm(depth).map_err(|replaced| result.clone().err().unwrap_or(replaced))?;
+        let vm = session.vm_after(&result, depth)?;
         let result = result.map(|()| fuel_of(vm)).map_err(|fault| fault.traced(vm));
         context.view = View::of(vm);
         result

@@ -1,5 +1,6 @@
-//! Turns a graph into Cranelift IR. This file has the control flow and the calls.
+//! Turns a graph into Cranelift IR. This file has the control flow.
 
+mod calls;
 mod fields;
 mod intrinsics;
 mod prune;
@@ -11,17 +12,14 @@ use super::Output;
 use super::facts::Facts;
 use super::flow::{Plan, Set};
 use super::graph::{Graph, Node, Work};
-use super::runtime::{self, Entry, FAILED, Site, View};
-use crate::Frame;
-use crate::fault::Trap;
-use cranelift_codegen::ir::condcodes::IntCC;
+use super::runtime::{Entry, Site};
 use cranelift_codegen::ir::types::{I32, I64};
-use cranelift_codegen::ir::{AbiParam, Block, Inst, InstBuilder, Signature, Value};
+use cranelift_codegen::ir::{AbiParam, Block, InstBuilder, Value};
 use cranelift_codegen::isa::CallConv;
 use cranelift_frontend::{FunctionBuilder, Variable};
 use cranelift_module::Module;
 use pegasus_progs::Op;
-use std::mem::offset_of;
+
 use values::{Known, Regions};
 
 struct Emitter<'a> {
@@ -38,8 +36,8 @@ struct Emitter<'a> {
     context: Value,
     frame: Value,
     fuel: Variable,
-    /// The values of the plan's saved words on entry.
-    saved: Vec<Value>,
+    /// The plan's saved words, and their values on entry.
+    saved: Vec<(u32, Value)>,
     /// Takes the fuel, a site and a value, and goes on to `unwind`.
     trapped: Block,
     unwind: Block,
@@ -116,21 +114,6 @@ impl<'a> Emitter<'a> {
         &self.graph.nodes[self.at]
     }
 
-    fn prologue(&mut self, function: Value) {
-        let (fuel, slow) = (self.fuel_left.0, self.cold_block());
-        let has_fuel = self.out.ins().icmp_imm_s(IntCC::SignedGreaterThanOrEqual, fuel, 0);
-        self.continue_if(has_fuel, slow);
-        let limit = self.view(offset_of!(View, frame_limit));
-        let has_room = self.out.ins().icmp(IntCC::UnsignedLessThan, self.frame, limit);
-        let body = self.continue_if(has_room, slow);
-        self.out.switch_to_block(slow);
-        let entry = self.address(runtime::call_slowly as *const u8);
-        let fuel = self.call_entry(entry, [self.context, fuel, self.frame, function]);
-        self.out.ins().return_(&[fuel]);
-        self.out.switch_to_block(body);
-        self.saved = self.plan.saved.iter().map(|&offset| self.load_global(I32, offset)).collect();
-    }
-
     fn nodes(&mut self) {
         let mut runs_on = true;
         for (at, node) in self.graph.nodes.iter().enumerate() {
@@ -200,7 +183,11 @@ impl<'a> Emitter<'a> {
                 target
             }
             (Some(only), ..) | (_, Some(only), _) => only,
-            (None, None, _) => return self.leave(fuel),
+            (None, None, _) => {
+                self.restore(&self.saved.clone());
+                self.out.ins().return_(&[fuel]);
+                return;
+            }
         };
         if is_back {
             self.check_budget();
@@ -226,123 +213,10 @@ impl<'a> Emitter<'a> {
         self.block_of(node)
     }
 
-    fn leave(&mut self, fuel: Value) {
-        for (&offset, value) in self.plan.saved.iter().zip(self.saved.clone()) {
-            self.store_global(value, offset);
-        }
-        self.out.ins().return_(&[fuel]);
-    }
-
     fn fuel(&mut self) -> Value {
         match self.fuel_left {
             (fuel, 0) => fuel,
             (fuel, spent) => self.out.ins().iadd_imm_s(fuel, -spent),
         }
-    }
-
-    fn call(&mut self) {
-        let statement = self.graph.statements()[self.node().statement];
-        let callee = self.read(statement.operands[0], 0);
-        let (function, count) = (self.int(callee), self.entries.len() as i64);
-        let index = self.out.ins().uextend(I64, function);
-        if !callee.bits().is_some_and(|bits| i64::from(bits) < count) {
-            let exists = self.out.ins().icmp_imm_u(IntCC::UnsignedLessThan, index, count);
-            self.check(exists, Trap::Function, Some(function));
-        }
-        let (entries, flags) = (self.address(self.entries.as_ptr()), self.regions.other);
-        let entry = self.element(entries, index, size_of::<Entry>());
-        let entry = self.out.ins().load(I64, flags, entry, 0);
-        let here = self.graph.frames(self.node())[0];
-        for (word, offset) in [
-            (here.function.0, offset_of!(Frame, function)),
-            (here.statement, offset_of!(Frame, statement)),
-        ] {
-            let word = self.out.ins().iconst(I32, i64::from(word));
-            self.out.ins().store(flags, word, self.frame, offset as i32);
-        }
-        let frame = self.out.ins().iadd_imm_s(self.frame, size_of::<Frame>() as i64);
-        let fuel = self.fuel();
-        let fuel = self.call_entry(entry, [self.context, fuel, frame, function]);
-        let succeeded = self.out.ins().icmp_imm_s(IntCC::NotEqual, fuel, FAILED);
-        self.continue_if(succeeded, self.unwind);
-        self.fuel_left = (fuel, 0);
-        let (words, facts) = (&self.plan.words, self.facts);
-        self.known.forget_at_call(|number| facts[words[number]].is_volatile);
-    }
-
-    fn call_entry(&mut self, entry: Value, arguments: [Value; 4]) -> Value {
-        let call = self.call_native(entry, &arguments, &[AbiParam::new(I64)]);
-        self.out.inst_results(call)[0]
-    }
-
-    fn call_native(&mut self, callee: Value, arguments: &[Value], returns: &[AbiParam]) -> Inst {
-        let params =
-            arguments.iter().map(|&value| AbiParam::new(self.out.func.dfg.value_type(value)));
-        let signature = Signature {
-            params: params.collect(),
-            returns: returns.into(),
-            call_conv: self.convention,
-        };
-        let signature = self.out.import_signature(signature);
-        self.out.ins().call_indirect(signature, callee, arguments)
-    }
-
-    fn cold_block(&mut self) -> Block {
-        let block = self.out.create_block();
-        self.out.set_cold_block(block);
-        block
-    }
-
-    /// Branches to `otherwise` unless `condition` holds, and goes on in the block that it returns.
-    fn continue_if(&mut self, condition: Value, otherwise: Block) -> Block {
-        let next = self.out.create_block();
-        self.out.ins().brif(condition, next, &[], otherwise, &[]);
-        self.out.switch_to_block(next);
-        self.out.seal_block(next);
-        next
-    }
-
-    /// Faults unless `holds`. The fault's message may show a 32-bit `value`.
-    fn check(&mut self, holds: Value, trap: Trap, value: Option<Value>) {
-        let failed = self.cold_block();
-        let next = self.continue_if(holds, failed);
-        self.out.switch_to_block(failed);
-        self.out.seal_block(failed);
-        let (fuel, mut details) =
-            (self.fuel(), self.out.ins().iconst(I64, (self.sites.len() as i64) << 32));
-        self.sites.push(Site { trap, frames: self.graph.frames(self.node()) });
-        if let Some(value) = value {
-            let value = self.out.ins().uextend(I64, value);
-            details = self.out.ins().bor(details, value);
-        }
-        self.out.ins().jump(self.trapped, &[fuel.into(), details.into()]);
-        self.out.switch_to_block(next);
-    }
-
-    fn check_budget(&mut self) {
-        let (fuel, spent) = self.fuel_left;
-        let enough = self.out.ins().icmp_imm_s(IntCC::SignedGreaterThanOrEqual, fuel, spent);
-        self.check(enough, Trap::Runaway, None);
-    }
-
-    fn failure_paths(&mut self) {
-        let [fuel, details] = [(); 2].map(|()| self.out.append_block_param(self.trapped, I64));
-        self.out.set_cold_block(self.trapped);
-        self.out.switch_to_block(self.trapped);
-        let trap = self.address(runtime::trap as *const u8);
-        self.call_native(trap, &[self.context, fuel, self.frame, details], &[]);
-        self.out.ins().jump(self.unwind, &[]);
-
-        self.out.set_cold_block(self.unwind);
-        self.out.switch_to_block(self.unwind);
-        let failed = self.out.ins().iconst(I64, FAILED);
-        if !self.saved.is_empty() {
-            let (vm, abandon) = (self.view(offset_of!(View, vm)), self.cold_block());
-            let restore = self.continue_if(vm, abandon);
-            self.out.set_cold_block(restore);
-            self.leave(failed);
-            self.out.switch_to_block(abandon);
-        }
-        self.out.ins().return_(&[failed]);
     }
 }

@@ -8,7 +8,7 @@ use crate::truncate;
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::immediates::Ieee32;
 use cranelift_codegen::ir::types::{F32, F32X4, I32, I32X4, I64};
-use cranelift_codegen::ir::{AliasRegionData, InstBuilder, MemFlagsData, Type, Value};
+use cranelift_codegen::ir::{AliasRegionData, Endianness, InstBuilder, MemFlagsData, Type, Value};
 use cranelift_frontend::{FunctionBuilder, Variable};
 use pegasus_progs::Op;
 use rustc_hash::FxHashMap;
@@ -254,7 +254,11 @@ impl Emitter<'_> {
         if cfg!(target_arch = "x86_64") {
             let lanes = self.out.ins().splat(F32X4, float);
             let lanes = self.out.ins().x86_cvtt2dq(I32X4, lanes);
-            return self.out.ins().extractlane(lanes, 0);
+            // Taken as a float, the first lane costs no shuffle.
+            let flags = MemFlagsData::new().with_endianness(Endianness::Little);
+            let lanes = self.out.ins().bitcast(F32X4, flags, lanes);
+            let first = self.out.ins().extractlane(lanes, 0);
+            return self.int(Form::Float(first));
         }
         let end = self.out.ins().f32const(2_147_483_648.0);
         self.truncated_below(float, end)
