@@ -2,6 +2,7 @@
 
 mod build;
 mod disasm;
+mod embedded;
 mod game;
 mod io;
 mod loot;

@@ -77,7 +77,6 @@ pub(crate) fn load_with(path: &Path, arguments: &CompileArguments) -> Result<Mod
 
 /// Compiles a mod that is part of this program, from its texts in order, each with a name to show.
 /// The engine's definitions go in front.
-#[allow(dead_code)]
 pub(crate) fn embedded(name: &str, files: &[(&str, &str)]) -> Result<Mod> {
     let files = [&[compile::DEFINITIONS], files].concat();
     let list: String = files.iter().map(|(name, _)| format!("#include \"{name}\"\n")).collect();

@@ -1,7 +1,7 @@
 //! The flags that say what to play, and the session that they describe.
 
 use crate::game::{GameArguments, load_level};
-use crate::{io, mod_source};
+use crate::{embedded, io, mod_source};
 use anyhow::{Context, Result, anyhow};
 use clap::value_parser;
 use pegasus_bsp::Geometry;
@@ -15,9 +15,9 @@ use std::sync::Arc;
 pub(crate) struct Setup {
     /// A folder with a progs.src or a progs.dat, either file itself, or one .qc file
     #[arg(value_name = "MOD")]
-    source: PathBuf,
-    /// A .bsp or .map file, or a map's name in the game folders
-    #[arg(long, required_unless_present = "load")]
+    source: Option<PathBuf>,
+    /// A .bsp or .map file, or a map's name in the game folders [default: the demo's barn]
+    #[arg(long)]
     map: Option<PathBuf>,
     /// Start from a saved game, on its map unless --map says where that is
     #[arg(long, value_name = "FILE.sav")]
@@ -100,7 +100,7 @@ fn read_save(path: &Path) -> Result<(Save, String)> {
 impl Setup {
     /// A session whose level has not started yet, and a title that names its mod and map.
     pub(crate) fn session(&self, events: bool) -> Result<(Session, String)> {
-        let loaded = mod_source::load(&self.source)?;
+        let loaded = self.source.as_deref().map_or_else(embedded::demo, mod_source::load)?;
         let save = self.load.as_deref().map(read_save).transpose()?;
         let mut options = Options::default();
         options.files = Arc::new(self.game.files(loaded.folder.as_deref())?);
@@ -120,8 +120,12 @@ impl Setup {
             #[cfg(feature = "jit")]
             EngineName::Jit => Engine::Jit,
         };
-        let map = self.map.clone().or_else(|| Some(save.as_ref()?.0.map().into()));
-        let level = load_level(&map.unwrap_or_default(), &options.files)?;
+        let saved_map = save.as_ref().map(|(save, _)| PathBuf::from(save.map()));
+        let level =
+            match self.map.clone().or(saved_map.filter(|map| map != Path::new(embedded::MAP))) {
+                Some(map) => load_level(&map, &options.files)?,
+                None => embedded::level()?,
+            };
         let title = format!("{} on {}", loaded.name, level.name);
         let extensions = Extensions::default().with(self.link.modules());
         let server =
