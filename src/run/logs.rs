@@ -3,7 +3,7 @@
 use super::Instrument;
 use crate::io::OutputFile;
 use anyhow::{Result, anyhow};
-use pegasus_lab::{Frame, StateLog};
+use pegasus_lab::{Frame, Replay, StateLog};
 use pegasus_server::{Selector, Server};
 use pegasus_vm::Entity;
 use serde_json::json;
@@ -29,6 +29,9 @@ pub(crate) struct Logs {
     /// Write what clients would see and hear, as JSON Lines
     #[arg(long, value_name = "FILE")]
     events: Option<PathBuf>,
+    /// Write a page that plays the run back on a plan of the map
+    #[arg(long, value_name = "FILE.html")]
+    replay: Option<PathBuf>,
     /// Save the game after the last frame, as Quake does
     #[arg(long, value_name = "FILE.sav")]
     pub(super) save: Option<PathBuf>,
@@ -36,13 +39,13 @@ pub(crate) struct Logs {
 
 impl Logs {
     pub(crate) fn wants_events(&self) -> bool {
-        self.events.is_some()
+        self.events.is_some() || self.replay.is_some()
     }
 
     pub(super) fn instruments(
         &self,
         server: &Server,
-        _title: &str,
+        title: &str,
     ) -> Result<Vec<Box<dyn Instrument>>> {
         let mut instruments: Vec<Box<dyn Instrument>> = Vec::new();
         if let Some(path) = &self.state {
@@ -53,6 +56,10 @@ impl Logs {
         }
         if let Some(path) = &self.events {
             instruments.push(Box::new(Events(OutputFile::create(path)?)));
+        }
+        if let Some(path) = &self.replay {
+            let (replay, file) = (Replay::default(), OutputFile::create(path)?);
+            instruments.push(Box::new(ReplayPage { replay, title: title.to_owned(), file }));
         }
         Ok(instruments)
     }
@@ -104,5 +111,25 @@ impl Instrument for Events {
 
     fn finish(self: Box<Self>, _: &mut Server) -> Result<()> {
         self.0.finish()
+    }
+}
+
+struct ReplayPage {
+    replay: Replay,
+    title: String,
+    file: OutputFile,
+}
+
+impl Instrument for ReplayPage {
+    fn record(&mut self, server: &mut Server, frame: &Frame) -> Result<()> {
+        self.replay.record(server, frame);
+        Ok(())
+    }
+
+    fn finish(self: Box<Self>, server: &mut Server) -> Result<()> {
+        if self.replay.is_cut_short() {
+            server.note("output dropped", "the end of a run too long for a replay page");
+        }
+        self.file.finish_with(self.replay.html(&self.title))
     }
 }

@@ -61,3 +61,13 @@ function outline(pen, points) {
   for (const [x, y] of points) pen.lineTo(x, y);
 }
 
+/** The highest of the `values` in each of at most `most` equal columns. */
+function columnPeaks(values, most) {
+  const peaks = Array(Math.min(values.length, Math.floor(most))).fill(0);
+  values.forEach((value, index) => {
+    const column = Math.floor((index * peaks.length) / values.length);
+    peaks[column] = Math.max(peaks[column], value);
+  });
+  return peaks;
+}
+
