@@ -153,7 +153,7 @@ function showCost(frame) {
   byId("cost").textContent = `${count(cost)} µs · ${count(DATA.statements[frame] ?? 0)} statements · ` +
     `${(cost * DATA.fps / 1e4).toFixed(2)}% of the frame's budget`;
   const canvas = byId("costs"), pen = freshPen(canvas), { clientWidth: width, clientHeight: height } = canvas;
-  const columns = columnPeaks(DATA.microseconds, width), top = Math.max(1, ...columns), step = width / columns.length;
+  const columns = columnPeaks(DATA[byId("measure").value], width), top = Math.max(1, ...columns), step = width / columns.length;
   columns.forEach((peak, at) => {
     // Roots keep ordinary frames visible beside a spike.
     const tall = Math.sqrt(peak / top) * (height - 4);
@@ -161,7 +161,7 @@ function showCost(frame) {
     pen.fillRect(at * step, height - tall, step, tall);
   });
   pen.fillStyle = themeColour("muted");
-  pen.fillText(`frame cost, up to ${count(top)} µs`, 8, 16);
+  pen.fillText(`up to ${count(top)} ${byId("measure").value} a frame`, 8, 16);
 }
 
 const view = new PlanView(byId("plan"), DATA.levels[0]?.plan ?? { floors: [], walls: [] }, (pen, view) => {
@@ -210,7 +210,7 @@ byId("legend").append(...["player", "monster", "hunting", "item", "brush"].flatM
 Object.assign(byId("slider"), { max: LAST, oninput: (event) => seek(event.target.value) });
 byId("costs").onclick = (event) => seek((event.offsetX / event.target.clientWidth) * (LAST + 1));
 byId("play").onclick = () => play(!replay.playing);
-byId("trails").onchange = show;
+byId("trails").onchange = byId("measure").onchange = show;
 byId("follow").onchange = () => { view.scale = Math.max(view.scale, 0.5); show(); };
 if (DATA.cut_short) byId("hint").append(el("span", { className: "bad" }, " The run was longer: this is all that a page can hold."));
 addEventListener("resize", show);
