@@ -1,42 +1,90 @@
-//! Finding the game's files and a map among them.
+//! Finding the game's files, and a map among them.
 
 use crate::io;
-use anyhow::{Context, Result, bail};
-use pegasus_bsp::Map;
-use pegasus_server::{Files, Level};
+use anyhow::{Context, Result, anyhow, bail};
+use pegasus_server::{FileError, Files, Level};
+use pegasus_text::find_any_case;
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Game files")]
 pub(crate) struct GameArguments {
-    /// Quake's folder, which holds id1
+    /// Quake's folder, which holds id1 or rerelease/id1
     #[arg(long, value_name = "DIR")]
     basedir: Option<PathBuf>,
-    /// A game folder to search before id1; a later one comes first
+    /// A game folder to search before id1, by its name in --basedir or its path; a later one comes first
     #[arg(long, value_name = "DIR")]
     game: Vec<PathBuf>,
 }
 
 impl GameArguments {
-    /// The game's folders, with the mod's own searched first.
-    pub(crate) fn files(&self, mod_folder: Option<&Path>) -> Result<Files> {
-        let base = self.basedir.clone().unwrap_or_default();
-        let id1 = self.basedir.iter().map(|base| base.join("id1"));
-        let games = self.game.iter().map(|game| base.join(game));
-        Ok(Files::new(id1.chain(games).chain(mod_folder.map(Path::to_owned)).collect()))
+    /// The game's files: first the mod's own, then each `--game`, the maps beside `map`, and id1.
+    pub(crate) fn files(&self, mod_folder: Option<&Path>, map: Option<&Path>) -> Result<Files> {
+        let mut files = Files::default();
+        let id1 = self.basedir.as_deref().map(find_id1).transpose()?;
+        if let Some(id1) = &id1 {
+            files.add_base_game(id1)?;
+        }
+        if let Some(folder) = map.filter(|map| map.is_file()).and_then(Path::parent) {
+            files.add_maps(folder);
+        }
+        for game in &self.game {
+            files.add_game(&self.find_game(game, id1.as_deref())?)?;
+        }
+        if let Some(folder) = mod_folder {
+            files.add_game(folder)?;
+        }
+        Ok(files)
     }
+
+    fn find_game(&self, game: &Path, id1: Option<&Path>) -> Result<PathBuf> {
+        let mut parents: Vec<_> = id1.and_then(Path::parent).into_iter().collect();
+        parents.extend(self.basedir.as_deref());
+        parents.push(Path::new(""));
+        parents.dedup();
+        let found = |parent: &&Path| match parent.join(game) {
+            exact if exact.is_dir() || game.is_absolute() => Some(exact),
+            _ => find_any_case(parent, game.to_str()?),
+        };
+        parents.iter().filter_map(found).find(|folder| folder.is_dir()).with_context(|| {
+            let mut tried: Vec<_> = parents.iter().map(|parent| parent.join(game)).collect();
+            tried.dedup();
+            format!("there is no game folder at {}", alternatives(&tried))
+        })
+    }
+}
+
+/// Steam installs both editions. The classic one is taken, unless only the other has its paks.
+fn find_id1(basedir: &Path) -> Result<PathBuf> {
+    const PLACES: [&str; 2] = ["id1", "rerelease/id1"];
+    let folders = PLACES.iter().filter_map(|place| find_any_case(basedir, place));
+    let has_paks = |folder: &PathBuf| find_any_case(folder, "pak0.pak").is_some();
+    match folders.clone().find(has_paks).or(folders.clone().next()) {
+        Some(folder) => Ok(folder),
+        None if has_paks(&basedir.to_owned()) => Ok(basedir.to_owned()),
+        None => {
+            let tried = PLACES.map(|place| basedir.join(place));
+            bail!("--basedir is not Quake's folder: there is no {}", alternatives(&tried))
+        }
+    }
+}
+
+fn alternatives(paths: &[PathBuf]) -> String {
+    paths.iter().map(|path| path.display().to_string()).collect::<Vec<_>>().join(" or ")
 }
 
 /// Loads a `.bsp` or `.map` by its path, or a map by its name in the game's folders.
 pub(crate) fn load_level(map: &Path, files: &Files) -> Result<Level> {
-    let name = map.file_stem().unwrap_or_default().to_string_lossy();
-    let bytes = if map.extension().is_some() || map.is_file() {
-        io::read(map)?
-    } else if let Some(bytes) = files.read(&format!("maps/{name}.bsp")) {
-        bytes
-    } else {
-        bail!("there is no map {}: give a path, or --basedir", map.display());
-    };
-    let loaded = Map::from_bsp(&bytes).with_context(|| map.display().to_string())?;
-    Ok(Level::new(name, loaded))
+    let text = map.to_string_lossy();
+    if map.exists() && !map.is_dir() || map.is_absolute() || text.starts_with('.') {
+        return Level::from_file(map, &io::read(map)?).with_context(|| text.into_owned());
+    }
+    let is_extension = |end: &str| ["bsp", "map"].contains(&end.to_ascii_lowercase().as_str());
+    let name =
+        text.rsplit_once('.').filter(|(_, end)| is_extension(end)).map_or(&*text, |(name, _)| name);
+    let level = files.level(name.strip_prefix("maps/").unwrap_or(name));
+    level.map_err(|error| match error {
+        FileError::Missing { .. } => anyhow!("map {text} is not a file, and {error}"),
+        _ => error.into(),
+    })
 }

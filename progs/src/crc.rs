@@ -20,7 +20,7 @@ impl Progs {
             self.members(before(b"end_sys_globals").iter()),
             self.members(fields),
         );
-        text.bytes().fold(0xffff, ccitt).into()
+        pegasus_text::crc16(text.as_bytes()).into()
     }
 
     fn members<'a>(&self, mut defs: impl Iterator<Item = &'a Def>) -> String {
@@ -41,9 +41,4 @@ impl Progs {
         }
         text
     }
-}
-
-fn ccitt(crc: u16, byte: u8) -> u16 {
-    let shift = |crc: u16, _| if crc & 0x8000 == 0 { crc << 1 } else { crc << 1 ^ 0x1021 };
-    (0..8).fold(crc ^ u16::from(byte) << 8, shift)
 }

@@ -33,6 +33,8 @@ pub enum Action {
     Spawn(Vec<u8>, Vec3, f32),
     /// Wakes the monsters within this distance, with the client as their enemy.
     Wake(f32),
+    /// Types a console command, such as `kill` or `say hello`.
+    Command(Vec<u8>),
     /// A verb that an extension added, with its arguments.
     Verb(&'static str, Vec<Vec<u8>>),
 }
@@ -44,6 +46,8 @@ pub(crate) struct Client {
     pub(crate) name: Str,
     /// What it carries from level to level.
     pub(crate) parms: [f32; 16],
+    /// Its trousers, from 0 to 15. Its team is one more.
+    pub(crate) colour: u8,
     input: Input,
 }
 
@@ -110,6 +114,7 @@ impl Server {
             }
             Action::Spawn(ref class, place, yaw) => self.spawn_class(class, place, yaw)?,
             Action::Wake(radius) => self.wake_monsters(client, radius)?,
+            Action::Command(ref text) => self.offer_command(client, text)?,
             Action::Verb(verb, ref arguments) => {
                 self.notify(Notice::Verb { client, verb, arguments })?
             }
@@ -132,16 +137,18 @@ impl Server {
         let parms = self.globals().parms;
         let record = self.client_mut(client);
         (record.connected, record.parms, record.input) = (true, parms, Input::default());
+        record.colour = 0;
         self.rename(client, name)?;
         self.emit("join", None, |_| json!({ "entity": client.0, "name": json_text(name) }));
         self.put_in_level(client)
     }
 
-    fn put_in_level(&mut self, client: Entity) -> Result {
+    pub(crate) fn put_in_level(&mut self, client: Entity) -> Result {
         self.vm.entity_words_mut(client).fill(0);
-        let name = self.client(client).name;
+        let &Client { name, colour, .. } = self.client(client);
         let fields = self.entity_mut(client);
-        (fields.colormap, fields.team, fields.netname) = (client.0 as f32, 1.0, name);
+        (fields.colormap, fields.team, fields.netname) =
+            (client.0 as f32, f32::from(colour + 1), name);
         self.notify(Notice::Joined(client))?;
         self.globals_mut().parms = self.client(client).parms;
         self.enter(self.globals().client_connect, client)?;

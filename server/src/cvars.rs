@@ -32,6 +32,7 @@ tuning! {
 
 /// With those above and below, the cvars of a dedicated QuakeSpasm that a mod has use for.
 const DEFAULTS: &[(&str, &str)] = &[
+    ("external_ents", "1"),
     ("host_maxfps", "72"),
     ("hostname", "UNNAMED"),
     ("max_edicts", "8192"),
@@ -64,6 +65,18 @@ impl Cvars {
 
     pub(crate) fn text(&self, name: &[u8]) -> Option<&[u8]> {
         self.values.get(name).map(|(text, _)| text.as_slice())
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.values.len()
+    }
+
+    /// The name and text of each cvar that had another number in `before`.
+    pub(crate) fn changes_from(&self, before: &Self) -> Vec<(Vec<u8>, Vec<u8>)> {
+        let changed = self.values.iter().filter(|(name, (_, number))| {
+            before.values.get(*name).is_some_and(|(_, old)| old != number)
+        });
+        changed.map(|(name, (text, _))| (name.clone(), text.clone())).collect()
     }
 
     pub(crate) fn set(&mut self, name: &[u8], text: &[u8]) {

@@ -114,6 +114,8 @@ impl Extensions {
     }
 
     pub(crate) fn bind(&self, number: u32, name: &[u8]) -> Option<Binding> {
+        let (number, name) =
+            builtins::rerelease_name(number, name).map_or((number, name), |name| (0, name));
         let is = |known: u32, known_name: &str| match number {
             0 => known_name.as_bytes() == name,
             _ => known == number,

@@ -1,16 +1,18 @@
 //! A level: what lasts as long as it does, and how its entities come to life.
 
 use crate::area::Area;
-use crate::builtins::{Lookout, TemporaryStrings};
+use crate::builtins::{Lookout, Strings};
 use crate::entities::Slot;
+use crate::files::Found;
 use crate::math::truncate_double;
 use crate::precache::Precache;
 use crate::{MoveType, Notice, Phase, Result, Server, Solid, fault};
-use pegasus_bsp::{EntityText, Locator, Map, parse_entities};
-use pegasus_text::readable;
+use pegasus_bsp::{EntityText, Face, Locator, Map, parse_entities};
+use pegasus_text::{crc16, decode, readable};
 use pegasus_vm::{Entity, Fault, Str, Vm};
 use std::cell::RefCell;
 use std::collections::BTreeSet;
+use std::path::Path;
 use std::sync::Arc;
 
 /// The bit of `.spawnflags` that keeps an entity out of skill 0; those for 1 and 2 follow.
@@ -25,12 +27,21 @@ pub struct Level {
     pub name: String,
     /// The geometry and the entity text.
     pub map: Arc<Map>,
+    /// Of the game folder that held it. An `.ent` file from a lower one is for another map.
+    pub(crate) rank: usize,
 }
 
 impl Level {
     /// Names a map.
     pub fn new(name: impl Into<String>, map: impl Into<Arc<Map>>) -> Self {
-        Self { name: name.into(), map: map.into() }
+        Self { name: name.into(), map: map.into(), rank: 0 }
+    }
+
+    /// Loads the `bytes` of a `.bsp`, or compiles those of a `.map`, and names it after its `file`.
+    pub fn from_file(file: &Path, bytes: &[u8]) -> std::result::Result<Self, pegasus_bsp::Error> {
+        let is_source = file.extension().is_some_and(|end| end.eq_ignore_ascii_case("map"));
+        let map = if is_source { Map::from_source(bytes) } else { Map::from_bsp(bytes) }?;
+        Ok(Self::new(file.file_stem().unwrap_or_default().to_string_lossy(), map))
     }
 }
 
@@ -53,7 +64,11 @@ pub(crate) struct World {
     pub(crate) locator: RefCell<Locator>,
     pub(crate) precache: Precache,
     pub(crate) lookout: Lookout,
-    pub(crate) temporaries: TemporaryStrings,
+    pub(crate) strings: Strings,
+    /// The faces of the level, once a mod has asked about them.
+    pub(crate) surface: Option<Vec<Face>>,
+    /// Whether the mod has called `changelevel`, which works once.
+    pub(crate) leaving: bool,
     /// The mod's optional `.gravity`.
     pub(crate) gravity_field: Option<u16>,
 }
@@ -75,7 +90,9 @@ impl World {
             locator: RefCell::new(Locator::new(level.map.clone())),
             precache: Precache::new(&level.name, &level.map, vm)?,
             lookout: Lookout::default(),
-            temporaries: TemporaryStrings::default(),
+            strings: Strings::default(),
+            surface: None,
+            leaving: false,
             gravity_field: vm.program().field(b"gravity").map(|def| def.offset),
             level,
         })
@@ -97,17 +114,41 @@ impl Server {
         (world.solid, world.movetype) = (Solid::BSP, MoveType::PUSH);
         self.notify(Notice::LevelStart)?;
 
-        let Level { name, map } = self.world.level.clone();
-        let entities = parse_entities(map.entities())
-            .map_err(|error| Fault::new(format!("map {name}: {error}")))?;
+        let Found { bytes, place, .. } = self.entity_text();
+        let text = decode(&bytes);
+        let entities =
+            parse_entities(&text).map_err(|error| Fault::new(format!("{place}, {error}")))?;
+        if entities.first().is_none_or(|first| first.get("classname").is_none()) {
+            fault!("{place}: the first entity must be `worldspawn`");
+        }
         for (index, text) in entities.iter().enumerate() {
             let entity = if index == 0 { Entity::WORLD } else { self.spawn()? };
-            self.spawn_from_text(entity, text)?;
+            self.spawn_from_text(entity, text, &place)?;
         }
         self.world.running = true;
         self.vm.protect_world(true);
         self.run_physics()?;
-        self.run_physics()
+        self.run_physics()?;
+        self.note_embedded();
+        Ok(())
+    }
+
+    /// The map's entities, unless an `.ent` file stands in: first one for this very build of the
+    /// map, then one for any.
+    fn entity_text(&mut self) -> Found {
+        let Level { name, map, rank } = self.world.level.clone();
+        if self.cvar("external_ents") != 0.0 {
+            let files = [
+                format!("maps/{name}@{:04x}.ent", crc16(map.entities())),
+                format!("maps/{name}.ent"),
+            ];
+            let found = files.iter().find_map(|file| self.find_file(file.as_bytes()));
+            if let Some(found) = found.filter(|found| found.rank >= rank) {
+                self.note("files that replace a map's entities", &found.place);
+                return found;
+            }
+        }
+        Found { bytes: map.entities().to_vec(), place: format!("map {name}"), rank }
     }
 
     fn settle_rules(&mut self) -> Result {
@@ -126,12 +167,12 @@ impl Server {
     }
 
     /// Gives a fresh entity its keys and runs its spawn function, or drops it.
-    fn spawn_from_text(&mut self, entity: Entity, text: &EntityText<'_>) -> Result {
+    fn spawn_from_text(&mut self, entity: Entity, text: &EntityText<'_>, place: &str) -> Result {
         for &(key, value) in &text.pairs {
             self.set_key(entity, key, value).map_err(|fault| {
-                let (map, line, key) = (&self.world.level.name, text.line, readable(key));
+                let (line, key) = (text.line, readable(key));
                 Fault::new(format!(
-                    "map {map}, entity at line {line}, key \"{key}\": {}",
+                    "{place}, entity at line {line}, key \"{key}\": {}",
                     fault.message()
                 ))
             })?;
@@ -154,6 +195,7 @@ impl Server {
                 )
             }
             Some(function) if !unwanted || entity == Entity::WORLD => {
+                self.note_unknown_keys(text);
                 self.globals_mut().this = entity;
                 return self.call(function);
             }
@@ -168,23 +210,25 @@ impl Server {
     }
 
     fn set_key(&mut self, entity: Entity, key: &[u8], value: &[u8]) -> Result {
-        let yaw;
-        let (name, value) = match key {
-            [b'_', ..] => return Ok(()),
-            b"angle" => {
-                yaw = [b"0 ", value, b" 0"].concat();
-                (&b"angles"[..], yaw.as_slice())
-            }
-            b"light" => (&b"light_lev"[..], value),
-            _ => (key.trim_ascii_end(), value),
-        };
-        let Some(def) = self.vm.program().field(name) else {
+        let Some(def) = field_name(key).and_then(|name| self.vm.program().field(name)) else {
             return Ok(());
         };
+        let yaw = (key == b"angle").then(|| [b"0 ", value, b" 0"].concat());
+        let value = yaw.as_deref().unwrap_or(value);
         let words = self.parse_value(def.kind, value)?;
         let count = def.kind.words();
         self.vm.entity_words_mut(entity)[def.offset.into()..][..count]
             .copy_from_slice(&words[..count]);
         Ok(())
+    }
+}
+
+/// The field that a map's key sets, unless the key is meant for an editor or a compiler.
+pub(crate) fn field_name(key: &[u8]) -> Option<&[u8]> {
+    match key {
+        [b'_', ..] => None,
+        b"angle" => Some(b"angles"),
+        b"light" => Some(b"light_lev"),
+        _ => Some(key.trim_ascii_end()),
     }
 }

@@ -1,15 +1,21 @@
 //! The models and sounds that a level has announced.
 
-use crate::{Result, Server, fault};
+use crate::files::{Found, Shape};
+use crate::{FileError, Result, Server, fault};
 use glam::Vec3;
 use pegasus_bsp::{Bounds, Map};
 use pegasus_text::readable;
-use pegasus_vm::{Str, Vm, truncate};
+use pegasus_vm::{Fault, Str, Vm, truncate};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::Arc;
 
 /// Twice what QuakeSpasm holds of models, and four times of sounds.
 const MAX_PRECACHED: usize = 8192;
+/// Far above the longest that Quake's protocol can send.
+const MAX_NAME_BYTES: usize = 1024;
+const MAX_MODEL_BYTES: usize = 1 << 30;
+/// Brush models stay in memory, where meshes leave only their bounds.
+const MAX_BRUSH_BYTES: usize = 128 << 20;
 const POINT: Bounds = Bounds { mins: Vec3::ZERO, maxs: Vec3::ZERO };
 const ABSENT: Bounds = Bounds { mins: Vec3::splat(-16.0), maxs: Vec3::splat(16.0) };
 
@@ -25,6 +31,10 @@ pub(crate) struct Precache {
     pub(crate) models: Vec<Precached>,
     pub(crate) model_indices: FxHashMap<Vec<u8>, usize>,
     pub(crate) sounds: FxHashSet<Vec<u8>>,
+    /// Particle effects, which are numbered from 1.
+    pub(crate) effects: Vec<Vec<u8>>,
+    model_bytes: usize,
+    brush_bytes: usize,
 }
 
 impl Precache {
@@ -67,9 +77,47 @@ impl Server {
         if name.0 as usize >= self.vm.program().progs().strings.len() {
             name = self.vm.new_string(&text)?;
         }
-        self.note("models with no file, given the bounds ±16", readable(&text));
-        self.world.precache.add_model(text, Precached { name, bounds: ABSENT, brushes: None });
+        let (bounds, brushes) = match self.load_model(&text)? {
+            Shape::Box(bounds) => (bounds, None),
+            Shape::Brushes(map) => (map.world().bounds(), Some((map.into(), 0))),
+            Shape::Unknown => {
+                self.note("models of an unknown format, given the bounds ±16", readable(&text));
+                (ABSENT, None)
+            }
+        };
+        self.world.precache.add_model(text, Precached { name, bounds, brushes });
         Ok(())
+    }
+
+    fn load_model(&mut self, name: &[u8]) -> Result<Shape> {
+        let Some(Found { bytes, place, .. }) = self.find_file(name) else {
+            self.note("models with no file, given the bounds ±16", readable(name));
+            return Ok(Shape::Box(ABSENT));
+        };
+        let shape =
+            Shape::read(name, &bytes).map_err(|cause| Fault::new(format!("{place}: {cause}")))?;
+        let precache = &mut self.world.precache;
+        precache.model_bytes += bytes.len();
+        if matches!(shape, Shape::Brushes(_)) {
+            precache.brush_bytes += bytes.len();
+        }
+        if precache.model_bytes > MAX_MODEL_BYTES || precache.brush_bytes > MAX_BRUSH_BYTES {
+            let (all, brushes) = (MAX_MODEL_BYTES >> 20, MAX_BRUSH_BYTES >> 20);
+            fault!("{place}: a level may load {all} MiB of models, {brushes} MiB of them .bsp");
+        }
+        Ok(shape)
+    }
+
+    /// A file that the mod has named. One that it may not read is noted, and counts as missing.
+    pub(crate) fn find_file(&mut self, name: &[u8]) -> Option<Found> {
+        self.options.files.find(&String::from_utf8_lossy(name)).unwrap_or_else(|error| {
+            self.note_refusal(&error);
+            None
+        })
+    }
+
+    pub(crate) fn note_refusal(&mut self, error: &FileError) {
+        self.note("files refused to the mod", error.to_string());
     }
 
     pub(crate) fn precache_sound(&mut self, name: Str) -> Result {
@@ -88,6 +136,9 @@ impl Server {
                 "cannot precache \"{}\": the name is empty or starts with a space",
                 readable(name)
             );
+        }
+        if name.len() > MAX_NAME_BYTES {
+            fault!("cannot precache a name of {} bytes: the limit is {MAX_NAME_BYTES}", name.len());
         }
         if count >= MAX_PRECACHED {
             fault!(

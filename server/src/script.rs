@@ -20,6 +20,8 @@ const VERBS: &[(&str, &str)] = &[
     ("teleport", "X Y Z"),
     ("spawn", "CLASS X Y Z [YAW]"),
     ("wake", "[RADIUS]"),
+    ("command", "TEXT"),
+    ("kill", ""),
 ];
 /// How far `wake` reaches unless told: as far as id's monsters see.
 const WAKE_RADIUS: f32 = 1000.0;
@@ -70,11 +72,14 @@ impl Script {
                 known.join(", ")
             ));
         };
-        // A name at the end of the line needs no quotes around its spaces.
-        let name = arguments.join(&b' ');
+        // A name or a command at the end of the line needs no quotes around its spaces.
+        let name = if usage == "TEXT" { command_text(arguments) } else { arguments.join(&b' ') };
         let whole_name = [name.as_slice()];
-        let arguments =
-            if usage == "NAME" && !arguments.is_empty() { &whole_name } else { arguments };
+        let arguments = if matches!(usage, "NAME" | "TEXT") && !arguments.is_empty() {
+            &whole_name
+        } else {
+            arguments
+        };
         let most = usage.split_whitespace().count();
         if !(most - usage.matches('[').count()..=most).contains(&arguments.len()) {
             return Err(format!("expected `{}`", format!("{verb} {usage}").trim_end()));
@@ -106,8 +111,19 @@ fn action(verb: &'static str, arguments: &[&[u8]]) -> Result<Action, String> {
         "teleport" => Action::Teleport(vector(0)?),
         "spawn" => Action::Spawn(arguments[0].to_vec(), vector(1)?, optional(4, 0.0)?),
         "wake" => Action::Wake(optional(0, WAKE_RADIUS)?),
+        "command" => Action::Command(arguments[0].to_vec()),
+        "kill" => Action::Command(b"kill".to_vec()),
         _ => Action::Verb(verb, arguments.iter().map(|word| word.to_vec()).collect()),
     })
+}
+
+/// A command's words on one line again. One word alone is the whole command, quoted or not.
+fn command_text(words: &[&[u8]]) -> Vec<u8> {
+    let quoted = |word: &&[u8]| {
+        let needs_quotes = word.is_empty() || word.iter().any(u8::is_ascii_whitespace);
+        if needs_quotes && words.len() > 1 { [b"\"", *word, b"\""].concat() } else { word.to_vec() }
+    };
+    words.iter().map(quoted).collect::<Vec<_>>().join(&b' ')
 }
 
 fn parse<T: FromStr>(word: &[u8], expected: &str, valid: impl Fn(&T) -> bool) -> Result<T, String> {

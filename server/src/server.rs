@@ -1,6 +1,8 @@
 //! The server's state, its frame, and its calls into QuakeC.
 
+use crate::builtins::{Sandbox, Translations};
 use crate::clients::Client;
+use crate::console::Console;
 use crate::cvars::Cvars;
 use crate::defs::STATE_LAYOUT;
 use crate::level::World;
@@ -12,6 +14,7 @@ use crate::{
 };
 use pegasus_progs::NETQUAKE_CRC;
 use pegasus_vm::{Engine, Entity, Func, Host, Program, Vm};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -31,10 +34,12 @@ pub struct Options {
     pub fps: f64,
     /// The seed of `random()` and of monster movement.
     pub seed: u32,
-    /// Cvars to set, or to create, before the level starts.
+    /// Cvars to set, or to create, after the game's configs and before the level starts.
     pub cvars: Vec<(String, String)>,
-    /// Where models and maps are found.
+    /// Where models, maps and configs are found.
     pub files: Arc<Files>,
+    /// Under which the mod writes its files; with `None`, a scratch folder that goes with the server.
+    pub write_folder: Option<PathBuf>,
     /// How everything that moves meets the level.
     pub collision: Collision,
     /// What runs the QuakeC.
@@ -54,6 +59,7 @@ impl Default for Options {
             seed: 1,
             cvars: Vec::new(),
             files: Arc::default(),
+            write_folder: None,
             collision: Collision::Hull,
             engine: machine.engine,
             statement_budget: machine.statement_budget,
@@ -71,6 +77,11 @@ pub struct Server {
     pub(crate) world: World,
     pub(crate) clients: Vec<Client>,
     pub(crate) cvars: Cvars,
+    pub(crate) console: Console,
+    pub(crate) sandbox: Sandbox,
+    pub(crate) translations: Translations,
+    /// `serverflags` as the level found it.
+    pub(crate) serverflags: f32,
     pub(crate) random: Random,
     pub(crate) extensions: Extensions,
     pub(crate) options: Options,
@@ -104,17 +115,17 @@ impl Server {
         if !(options.fps.is_finite() && options.fps > 0.0) {
             fault!("a server cannot run at {} frames a second", options.fps);
         }
-        let mut cvars = Cvars::new();
-        for (name, value) in &options.cvars {
-            cvars.set(name.as_bytes(), value.as_bytes());
-        }
         let mut vm = new_machine(program, &options, &extensions)?;
         let mut server = Self {
             world: World::new(level, &mut vm, options.clients)?,
             vm,
             output: Output::default(),
             clients: vec![Client::default(); options.clients as usize],
-            cvars,
+            cvars: Cvars::new(),
+            console: Console::default(),
+            sandbox: Sandbox::default(),
+            translations: Translations::default(),
+            serverflags: 0.0,
             random: Random(options.seed),
             extensions,
             options,
@@ -123,11 +134,15 @@ impl Server {
             stopwatch: None,
         };
         server.prepare_for_traceon();
+        server.run_configs();
+        server.load_translations();
         Ok(server)
     }
 
-    /// Runs one frame, in which each client first does its `actions`.
+    /// Runs one frame, in which each client first does its `actions`. Before it come the console
+    /// commands that the mod has left, which may change the level.
     pub fn frame(&mut self, actions: &[(Entity, Action)]) -> Result {
+        self.run_console()?;
         self.phase(Phase::Frame, Entity::WORLD, |server| server.run_frame(actions))
     }
 
@@ -217,11 +232,7 @@ impl Server {
     }
 }
 
-pub(crate) fn new_machine(
-    program: Arc<Program>,
-    options: &Options,
-    extensions: &Extensions,
-) -> Result<Vm> {
+fn new_machine(program: Arc<Program>, options: &Options, extensions: &Extensions) -> Result<Vm> {
     let progs = program.progs();
     match progs.crc {
         NETQUAKE_CRC => {}

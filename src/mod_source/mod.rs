@@ -6,6 +6,7 @@ use crate::io;
 use anyhow::{Context, Result, bail};
 pub(crate) use compile::{CompileArguments, counted, program_of, reach, show};
 use pegasus_progs::{Progs, SourceMap};
+use pegasus_server::Files;
 use pegasus_text::find_any_case;
 use pegasus_vm::Program;
 use std::path::{Path, PathBuf};
@@ -61,7 +62,11 @@ pub(crate) fn load(path: &Path) -> Result<Mod> {
 }
 
 pub(crate) fn load_with(path: &Path, arguments: &CompileArguments) -> Result<Mod> {
-    let (file, progs, source_map) = match find(path)? {
+    let entry = match find(path) {
+        Err(_) if find_any_case(path, "pak0.pak").is_some() => return load_packed(path),
+        entry => entry?,
+    };
+    let (file, progs, source_map) = match entry {
         Entry::Source(file) => {
             let program = arguments.compile_quietly(&file)?;
             (file, program.progs, program.source_map)
@@ -73,6 +78,15 @@ pub(crate) fn load_with(path: &Path, arguments: &CompileArguments) -> Result<Mod
     };
     let folder = if path.is_dir() { Some(path) } else { file.parent() };
     prepare(file.display().to_string(), progs, source_map, folder.map(Path::to_owned))
+}
+
+/// Released games keep their `progs.dat` in a pak.
+fn load_packed(folder: &Path) -> Result<Mod> {
+    let mut files = Files::default();
+    files.add_base_game(folder)?;
+    let name = format!("progs.dat in the paks of {}", folder.display());
+    let progs = Progs::from_bytes(&files.read("progs.dat")?).context(name.clone())?;
+    prepare(name, progs, SourceMap::default(), Some(folder.to_owned()))
 }
 
 /// Compiles a mod that is part of this program, from its texts in order, each with a name to show.

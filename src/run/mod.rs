@@ -89,6 +89,7 @@ pub(crate) fn play(
     for instrument in instruments {
         instrument.finish(&mut session.server)?;
     }
+    session.server.note_fallen();
     io::report(&summary::notes(&session.server));
     outcome?;
     save.map_or(Ok(()), |file| file.finish_with(session.server.save()))

@@ -52,6 +52,9 @@ pub(crate) struct Setup {
     /// How many statements one call from the engine may run before it counts as a runaway loop
     #[arg(long, value_name = "N", default_value_t = Options::default().statement_budget)]
     statement_budget: u64,
+    /// Keep the files that the mod writes, under DIR/data; otherwise they go to a scratch folder
+    #[arg(long, value_name = "DIR")]
+    write_dir: Option<PathBuf>,
     #[command(flatten)]
     game: GameArguments,
     #[command(flatten)]
@@ -103,7 +106,8 @@ impl Setup {
         let loaded = self.source.as_deref().map_or_else(embedded::demo, mod_source::load)?;
         let save = self.load.as_deref().map(read_save).transpose()?;
         let mut options = Options::default();
-        options.files = Arc::new(self.game.files(loaded.folder.as_deref())?);
+        options.files = Arc::new(self.game.files(loaded.folder.as_deref(), self.map.as_deref())?);
+        options.write_folder.clone_from(&self.write_dir);
         options.clients = self.clients.max(self.bots + u32::from(self.input.is_some()));
         options.clients = options.clients.max(save.as_ref().map_or(0, |(save, _)| save.slots()));
         (options.fps, options.seed) = (self.fps, self.seed);

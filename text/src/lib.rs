@@ -11,11 +11,13 @@
 //! assert_eq!(pegasus_text::leading_number(words[1]), 2.5);
 //! ```
 
+mod checksum;
 mod encoding;
 mod number;
 mod path;
 mod words;
 
+pub use checksum::crc16;
 pub use encoding::{decode, readable};
 pub use number::leading_number;
 pub use path::find_any_case;

@@ -46,6 +46,13 @@ impl Strings {
         }
     }
 
+    pub(crate) fn forget_made(&mut self) {
+        self.made.clear();
+        self.starts.clear();
+        self.free.clear();
+        self.bytes = 0;
+    }
+
     /// Where a string's bytes start. The error is the handle, if it is no string.
     #[inline(always)]
     fn start(&self, handle: u32) -> Result<*const u8, u32> {

@@ -89,6 +89,22 @@ impl Vm {
         })
     }
 
+    /// Puts the globals, entities and strings back as [`Vm::new`] left them. The observer, the
+    /// statement count and all compiled code stay. It is a fault while QuakeC is running.
+    pub fn reset(&mut self) -> Result<(), Fault> {
+        if self.nesting > 0 {
+            return Err(Fault::new("the machine cannot be reset while it runs"));
+        }
+        let progs = self.program.progs();
+        self.globals.fill(0);
+        self.globals[..progs.globals.len()].copy_from_slice(&progs.globals);
+        self.entities.words.clear();
+        self.entities.words.resize(self.entities.stride, 0);
+        (self.entities.count, self.entities.first_writable) = (1, 0);
+        self.strings.forget_made();
+        Ok(())
+    }
+
     /// The program that it runs.
     #[inline]
     pub fn program(&self) -> &Arc<Program> {

@@ -74,9 +74,8 @@ impl Looting {
     /// Returns the number of tables in the file.
     pub(super) fn load(&mut self, server: &mut Server, file: String) -> Result<usize> {
         let shown = readable(file.as_bytes());
-        let Some(bytes) = server.options().files.read(&file) else {
-            return Err(Fault::new(format!("there is no file `{shown}` in the mod's folder")));
-        };
+        let bytes =
+            server.options().files.read(&file).map_err(|error| Fault::new(error.to_string()))?;
         let tables =
             Tables::parse(&bytes).map_err(|error| Fault::new(format!("{shown}: {error}")))?;
         for column in tables.ignored_columns() {

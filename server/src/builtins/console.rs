@@ -3,7 +3,7 @@
 use super::messages::require_client;
 use crate::{Builtin, Result, Server, fault, json_text, whole_fields};
 use pegasus_text::readable;
-use pegasus_vm::Entity;
+use pegasus_vm::{Entity, truncate};
 use serde_json::json;
 
 pub(super) const BUILTINS: &[Builtin] = &[
@@ -14,11 +14,14 @@ pub(super) const BUILTINS: &[Builtin] = &[
     Builtin::new(28, "coredump", |server| dump(server, server.entities().collect())),
     Builtin::new(31, "eprint", |server| dump(server, vec![server.entity_argument(0)?])),
     Builtin::new(45, "cvar", |server| server.answer(server.cvar(server.string_argument(0)?))),
-    Builtin::new(46, "localcmd", |server| command(server, "localcmd")),
-    Builtin::new(70, "changelevel", |server| command(server, "changelevel")),
+    Builtin::new(46, "localcmd", localcmd),
+    Builtin::new(70, "changelevel", changelevel),
     Builtin::new(72, "cvar_set", cvar_set),
     Builtin::new(78, "setspawnparms", setspawnparms),
     Builtin::new(99, "checkextension", checkextension),
+    Builtin::new(401, "setcolor", setcolor),
+    Builtin::new(440, "clientcommand", clientcommand),
+    Builtin::new(448, "cvar_string", cvar_string),
 ];
 
 fn dprint(server: &mut Server) -> Result {
@@ -55,7 +58,7 @@ fn objerror(server: &mut Server) -> Result {
 }
 
 fn cvar_set(server: &mut Server) -> Result {
-    let (name, value) = (server.string_argument(0)?.to_vec(), server.string_argument(1)?.to_vec());
+    let (name, value) = (server.string_argument(0)?.to_vec(), server.joined_arguments(1)?);
     if server.cvars.text(&name).is_some() {
         server.cvars.set(&name, &value);
     } else {
@@ -64,9 +67,39 @@ fn cvar_set(server: &mut Server) -> Result {
     Ok(())
 }
 
-fn command(server: &mut Server, kind: &'static str) -> Result {
-    let text = json_text(server.string_argument(0)?);
-    server.emit(kind, None, |_| json!({ "text": text }));
+fn cvar_string(server: &mut Server) -> Result {
+    let text = server.cvars.text(server.string_argument(0)?).unwrap_or_default().to_vec();
+    server.answer_text(&text)
+}
+
+fn localcmd(server: &mut Server) -> Result {
+    let text = server.joined_arguments(0)?;
+    server.console.append(&text);
+    server.emit("localcmd", None, |_| json!({ "text": json_text(&text) }));
+    Ok(())
+}
+
+fn changelevel(server: &mut Server) -> Result {
+    let map = server.text_argument(0)?.to_vec();
+    if !std::mem::replace(&mut server.world.leaving, true) {
+        server.console.append(&[b"changelevel ", map.as_slice(), b"\n"].concat());
+        server.emit("changelevel", None, |_| json!({ "text": json_text(&map) }));
+    }
+    Ok(())
+}
+
+fn clientcommand(server: &mut Server) -> Result {
+    let client = require_client(server, server.vm.argument(0), "clientcommand's first argument")?;
+    let text = server.text_argument(1)?.to_vec();
+    server.run_command(client, &text)
+}
+
+/// The shirt is in the high four bits, and the trousers in the low four.
+fn setcolor(server: &mut Server) -> Result {
+    let client = require_client(server, server.vm.argument(0), "setcolor's first argument")?;
+    let colours = truncate(server.float_argument(1)) as u8;
+    server.set_colour(client, colours & 15);
+    server.emit("colours", None, |_| json!({ "entity": client.0, "colours": colours }));
     Ok(())
 }
 

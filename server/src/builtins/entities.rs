@@ -1,6 +1,6 @@
 //! Making, placing and finding entities.
 
-use crate::{Builtin, Result, Server, Solid, fault, json_text};
+use crate::{Builtin, Fields, Result, Server, Solid, fault, json_text};
 use pegasus_bsp::Bounds;
 use pegasus_text::readable;
 use pegasus_vm::{Entity, Str};
@@ -22,6 +22,10 @@ pub(super) const BUILTINS: &[Builtin] = &[
     Builtin::new(75, "precache_model2", precache_model),
     Builtin::new(76, "precache_sound2", precache_sound),
     Builtin::new(77, "precache_file2", return_name),
+    Builtin::new(98, "findfloat", findfloat),
+    Builtin::new(400, "copyentity", copyentity),
+    Builtin::new(402, "findchain", findchain),
+    Builtin::new(403, "findchainfloat", findchainfloat),
 ];
 
 fn return_name(server: &mut Server) -> Result {
@@ -87,17 +91,75 @@ fn nextent(server: &mut Server) -> Result {
     server.answer(next.unwrap_or(Entity::WORLD))
 }
 
-fn find(server: &mut Server) -> Result {
-    let (after, field) = (server.entity_argument(0)?, server.field_argument(1, 1)?);
-    let wanted = server.string_argument(2)?;
-    let matches = |&entity: &Entity| match server.vm.field(entity, field) {
+/// Tests entities for the string that follows the field at argument `first`.
+fn has_string(server: &Server, first: usize) -> Result<impl Fn(&Entity) -> bool> {
+    let (field, wanted) = (server.field_argument(first, 1)?, server.string_argument(first + 1)?);
+    Ok(move |&entity: &Entity| match server.vm.field(entity, field) {
         Str::NULL => wanted.is_empty(),
         string => server.vm.string(string).is_ok_and(|text| text == wanted),
-    };
-    let found = server.entities_after(after).find(matches);
+    })
+}
+
+/// The same for a float, or for an entity or a function passed as one.
+fn has_float(server: &Server, first: usize) -> Result<impl Fn(&Entity) -> bool> {
+    let (field, wanted) = (server.field_argument(first, 1)?, server.float_argument(first + 1));
+    Ok(move |&entity: &Entity| server.vm.field::<f32>(entity, field) == wanted)
+}
+
+fn find(server: &mut Server) -> Result {
+    let after = server.entity_argument(0)?;
+    let found = server.entities_after(after).find(has_string(server, 1)?);
+    answer_search(server, after, found)
+}
+
+fn answer_search(server: &mut Server, after: Entity, found: Option<Entity>) -> Result {
     let last = found.map_or(server.world.slots.len() as u32 - 1, |found| found.0);
     server.counters.searched += u64::from(last - after.0);
     server.answer(found.unwrap_or(Entity::WORLD))
+}
+
+fn findfloat(server: &mut Server) -> Result {
+    let after = server.entity_argument(0)?;
+    let found = server.entities_after(after).find(has_float(server, 1)?);
+    answer_search(server, after, found)
+}
+
+fn findchain(server: &mut Server) -> Result {
+    let found = server.entities_after(Entity::WORLD).filter(has_string(server, 0)?).collect();
+    answer_chain(server, found)
+}
+
+fn findchainfloat(server: &mut Server) -> Result {
+    let found = server.entities_after(Entity::WORLD).filter(has_float(server, 0)?).collect();
+    answer_chain(server, found)
+}
+
+/// Links entities, the last first, by `.chain` or by the field that a third argument names.
+fn answer_chain(server: &mut Server, entities: Vec<Entity>) -> Result {
+    let field = match server.vm.argument_count() {
+        ..=2 => (std::mem::offset_of!(Fields, chain) / 4) as u16,
+        _ => server.field_argument(2, 1)?,
+    };
+    server.counters.searched += server.world.slots.len() as u64 - 1;
+    let mut head = Entity::WORLD;
+    for entity in entities {
+        server.vm.set_field(entity, field, std::mem::replace(&mut head, entity));
+    }
+    server.answer(head)
+}
+
+/// With one argument, the copy is a new entity.
+fn copyentity(server: &mut Server) -> Result {
+    let from = server.entity_argument(0)?;
+    let to =
+        if server.vm.argument_count() > 1 { server.entity_argument(1) } else { server.spawn() }?;
+    if to == Entity::WORLD || !server.is_live(from) || !server.is_live(to) {
+        fault!("copyentity cannot write to the world, nor copy to or from a removed entity");
+    }
+    let words = server.vm.entity_words(from).to_vec();
+    server.vm.entity_words_mut(to).copy_from_slice(&words);
+    server.link(to);
+    server.answer(to)
 }
 
 fn findradius(server: &mut Server) -> Result {

@@ -1,4 +1,4 @@
-//! Angles and chance.
+//! Angles, chance and arithmetic.
 
 use crate::math::whole_degrees;
 use crate::{Axes, Builtin, Result, Server, angle_vectors};
@@ -9,7 +9,35 @@ pub(super) const BUILTINS: &[Builtin] = &[
     Builtin::new(7, "random", random),
     Builtin::new(13, "vectoyaw", |server| server.answer(yaw(server.vector_argument(0)))),
     Builtin::new(51, "vectoangles", vectoangles),
+    Builtin::new(60, "sin", |server| in_double(server, |x, _| x.sin())),
+    Builtin::new(61, "cos", |server| in_double(server, |x, _| x.cos())),
+    Builtin::new(62, "sqrt", |server| in_double(server, |x, _| x.sqrt())),
+    Builtin::new(94, "min", |server| extreme(server, f32::min)),
+    Builtin::new(95, "max", |server| extreme(server, f32::max)),
+    Builtin::new(96, "bound", bound),
+    Builtin::new(97, "pow", |server| in_double(server, f64::powf)),
+    Builtin::new(471, "asin", |server| in_double(server, |x, _| x.asin())),
+    Builtin::new(472, "acos", |server| in_double(server, |x, _| x.acos())),
+    Builtin::new(473, "atan", |server| in_double(server, |x, _| x.atan())),
+    Builtin::new(474, "atan2", |server| in_double(server, f64::atan2)),
+    Builtin::new(475, "tan", |server| in_double(server, |x, _| x.tan())),
 ];
+
+/// Engines call C's functions, which work in double precision.
+fn in_double(server: &mut Server, function: fn(f64, f64) -> f64) -> Result {
+    let [x, y] = [0, 1].map(|index| server.float_argument(index).into());
+    server.answer(function(x, y) as f32)
+}
+
+fn extreme(server: &mut Server, pick: fn(f32, f32) -> f32) -> Result {
+    let others = (1..server.vm.argument_count()).map(|index| server.float_argument(index));
+    server.answer(others.fold(server.float_argument(0), pick))
+}
+
+fn bound(server: &mut Server) -> Result {
+    let [low, value, high] = [0, 1, 2].map(|index| server.float_argument(index));
+    server.answer(if value > high { high } else { value.max(low) })
+}
 
 fn makevectors(server: &mut Server) -> Result {
     let Axes { forward, right, up } = angle_vectors(server.vector_argument(0));

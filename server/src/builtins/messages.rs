@@ -9,8 +9,10 @@ use serde_json::{Value, json};
 pub(super) const BUILTINS: &[Builtin] = &[
     Builtin::new(8, "sound", sound),
     Builtin::new(21, "stuffcmd", stuffcmd),
-    Builtin::new(23, "bprint", |server| send_text(server, "print", None, 0)),
-    Builtin::new(24, "sprint", |server| tell(server, "print")),
+    Builtin::new(23, "bprint", |server| {
+        send_text(server, "print", None, &server.message_arguments(0)?)
+    }),
+    Builtin::new(24, "sprint", |server| tell(server, "print", &server.message_arguments(1)?)),
     Builtin::new(35, "lightstyle", lightstyle),
     Builtin::new(48, "particle", particle),
     Builtin::new(52, "WriteByte", |server| write_whole(server, 1)),
@@ -27,7 +29,9 @@ pub(super) const BUILTINS: &[Builtin] = &[
     Builtin::new(59, "WriteEntity", |server| {
         write(server, 2, |server| server.vm.argument::<u32>(1).into())
     }),
-    Builtin::new(73, "centerprint", |server| tell(server, "centerprint")),
+    Builtin::new(73, "centerprint", |server| {
+        tell(server, "centerprint", &server.message_arguments(1)?)
+    }),
     Builtin::new(74, "ambientsound", ambientsound),
 ];
 
@@ -62,7 +66,7 @@ fn sound_event(
 
 /// The string argument at `index`, for an event; the builtin has already checked it.
 fn text_at(server: &Server, index: usize) -> &[u8] {
-    server.string_argument(index).unwrap_or_default()
+    server.text_argument(index).unwrap_or_default()
 }
 
 /// Whether the sound named by the argument at `index` can play.
@@ -123,8 +127,7 @@ fn particle(server: &mut Server) -> Result {
 }
 
 fn lightstyle(server: &mut Server) -> Result {
-    let (style, pattern) =
-        (truncate(server.float_argument(0)), server.string_argument(1)?.to_vec());
+    let (style, pattern) = (truncate(server.float_argument(0)), server.text_argument(1)?.to_vec());
     server.emit("lightstyle", None, |_| json!({ "style": style, "pattern": json_text(&pattern) }));
     server.world.light_styles.resize(LIGHT_STYLES, Vec::new());
     if let Some(kept) = server.world.light_styles.get_mut(style as usize) {
@@ -133,24 +136,24 @@ fn lightstyle(server: &mut Server) -> Result {
     Ok(())
 }
 
-fn send_text(
+pub(super) fn send_text(
     server: &mut Server,
     kind: &'static str,
     client: Option<Entity>,
-    first: usize,
+    text: &[u8],
 ) -> Result {
-    let text = server.message_arguments(first)?;
-    server.emit(kind, client, |_| json!({ "text": json_text(&text) }));
+    server.emit(kind, client, |_| json!({ "text": json_text(text) }));
     Ok(())
 }
 
-fn tell(server: &mut Server, kind: &'static str) -> Result {
+/// Sends text to the client in the first argument.
+pub(super) fn tell(server: &mut Server, kind: &'static str, text: &[u8]) -> Result {
     let client = server.entity_argument(0)?;
     if !server.is_client_slot(client) {
         server.note("messages sent to something other than a client", server.describe(client));
         return Ok(());
     }
-    send_text(server, kind, Some(client), 1)
+    send_text(server, kind, Some(client), text)
 }
 
 /// Passes a client slot, and faults on any other entity.
@@ -163,7 +166,7 @@ pub(super) fn require_client(server: &Server, entity: Entity, role: &str) -> Res
 
 fn stuffcmd(server: &mut Server) -> Result {
     let client = require_client(server, server.vm.argument(0), "stuffcmd's first argument")?;
-    send_text(server, "stuffcmd", Some(client), 1)
+    send_text(server, "stuffcmd", Some(client), &server.joined_arguments(1)?)
 }
 
 fn write_whole(server: &mut Server, bytes: usize) -> Result {
@@ -171,9 +174,8 @@ fn write_whole(server: &mut Server, bytes: usize) -> Result {
 }
 
 fn write_string(server: &mut Server) -> Result {
-    write(server, server.string_argument(1)?.len() + 1, |server| {
-        json_text(text_at(server, 1)).into()
-    })
+    let text = server.translations.get(server.text_argument(1)?).to_vec();
+    write(server, text.len() + 1, |_| json_text(&text).into())
 }
 
 /// Adds a value to a raw message. A run of writes to one destination makes one event.

@@ -40,6 +40,8 @@ fn droptofloor(server: &mut Server) -> Result {
         server.entity_mut(entity).origin = hit.trace.end;
         server.link(entity);
         server.entity_mut(entity).land_on(hit.entity.unwrap_or(Entity::WORLD));
+    } else {
+        server.note_floorless(entity, hit.trace.all_solid);
     }
     server.answer(f32::from(lands))
 }

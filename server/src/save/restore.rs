@@ -40,6 +40,7 @@ impl Server {
         let lenient = save.blocks.windows(DARKPLACES.len()).any(|text| text == DARKPLACES);
         let mut restorer = Restorer { server: self, save, count: entities.len() as u32, lenient };
         restorer.restore(globals, entities).map_err(|fault| fault.message().to_owned())?;
+        self.serverflags = self.globals().serverflags;
         Ok(self.seat_clients(save))
     }
 

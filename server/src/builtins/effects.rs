@@ -1,0 +1,87 @@
+//! Extensions that only draw. Each call becomes an event that names its arguments.
+
+use crate::{Builtin, Result, Server, Value, json_text};
+use Argument::*;
+use pegasus_progs::Kind;
+use pegasus_vm::{Entity, truncate};
+use serde_json::{Map, json};
+
+pub(super) const BUILTINS: &[Builtin] = &[
+    Builtin::new(232, "clientstat", |server| {
+        show(server, "clientstat", &[Float("number"), Float("type"), Field("field")])
+    }),
+    Builtin::new(335, "particleeffectnum", particleeffectnum),
+    Builtin::new(337, "pointparticles", |server| {
+        let arguments = [Effect("name"), Vector("origin"), Vector("direction"), Float("count")];
+        show(server, "pointparticles", &arguments)
+    }),
+    Builtin::new(409, "te_particlerain", |server| show(server, "rain", WEATHER)),
+    Builtin::new(410, "te_particlesnow", |server| show(server, "snow", WEATHER)),
+    Builtin::new(427, "te_explosion2", |server| {
+        show(server, "explosion", &[Vector("origin"), Float("colour"), Float("colours")])
+    }),
+];
+
+const WEATHER: &[Argument] =
+    &[Vector("mins"), Vector("maxs"), Vector("velocity"), Float("count"), Float("colour")];
+/// Past this many effects, a new one gets the number 0, which draws nothing.
+const MAX_EFFECTS: usize = 1024;
+
+/// What an argument is, and its name in the event.
+#[derive(Clone, Copy)]
+pub(super) enum Argument {
+    /// Whom the event is for.
+    Client,
+    Float(&'static str),
+    Vector(&'static str),
+    Text(&'static str),
+    Field(&'static str),
+    Effect(&'static str),
+}
+
+pub(super) fn show(server: &mut Server, kind: &'static str, arguments: &[Argument]) -> Result {
+    let client = matches!(arguments, [Client, ..]).then(|| server.vm.argument::<Entity>(0));
+    server.emit(kind, client, |server| {
+        let given = arguments.iter().take(server.vm.argument_count()).enumerate();
+        let named = given.filter_map(|(index, &argument)| describe(server, index, argument));
+        named.map(|(name, value)| (name.into(), value)).collect::<Map<_, _>>().into()
+    });
+    Ok(())
+}
+
+fn describe(
+    server: &Server,
+    index: usize,
+    argument: Argument,
+) -> Option<(&'static str, serde_json::Value)> {
+    Some(match argument {
+        Client => return None,
+        Float(name) => (name, json!(server.float_argument(index))),
+        Vector(name) => (name, json!(server.vector_argument(index).to_array())),
+        Text(name) => {
+            (name, json_text(server.translations.get(server.text_argument(index).ok()?)).into())
+        }
+        Field(name) => {
+            let field = Value::read(&server.vm, Kind::Field, &[server.vm.argument(index)]);
+            (name, field.to_string().into())
+        }
+        Effect(name) => {
+            let place = (truncate(server.float_argument(index)) as usize).checked_sub(1)?;
+            (name, json_text(server.world.precache.effects.get(place)?).into())
+        }
+    })
+}
+
+fn particleeffectnum(server: &mut Server) -> Result {
+    let name = server.text_argument(0)?.to_vec();
+    let effects = &mut server.world.precache.effects;
+    let number = match effects.iter().position(|known| known.eq_ignore_ascii_case(&name)) {
+        Some(place) => place + 1,
+        None if name.is_empty() || effects.len() == MAX_EFFECTS => 0,
+        None => {
+            effects.push(name);
+            effects.len()
+        }
+    };
+    server.answer(number as f32)
+}

@@ -1,0 +1,132 @@
+//! What the games of the 2021 re-release expect: builtins bound by name, and translated text.
+
+use super::effects::{Argument::*, show};
+use super::messages::{send_text, tell};
+use crate::{Builtin, Result, Server};
+use pegasus_text::decode;
+use rustc_hash::FxHashMap;
+
+pub(super) const BUILTINS: &[Builtin] = &[
+    Builtin::new(0, "ex_bprint", |server| send_text(server, "print", None, &filled(server, 0)?)),
+    Builtin::new(0, "ex_sprint", |server| tell(server, "print", &filled(server, 1)?)),
+    Builtin::new(0, "ex_centerprint", |server| tell(server, "centerprint", &filled(server, 1)?)),
+    Builtin::new(0, "ex_localsound", |server| show(server, "localsound", &[Client, Text("name")])),
+    Builtin::new(0, "ex_prompt", |server| {
+        show(server, "prompt", &[Client, Text("text"), Float("choices")])
+    }),
+    Builtin::new(0, "ex_promptchoice", |server| {
+        show(server, "promptchoice", &[Client, Text("text"), Float("impulse")])
+    }),
+    Builtin::new(0, "ex_clearprompt", |server| show(server, "clearprompt", &[Client])),
+    // As in QuakeSpasm, 0 says: the finale goes on, the player has no preferences, and there is
+    // no path, so the monster had better use `movetogoal`.
+    Builtin::new(0, "ex_finaleFinished", |server| server.answer(0f32)),
+    Builtin::new(0, "ex_CheckPlayerEXFlags", |server| server.answer(0f32)),
+    Builtin::new(0, "ex_walkpathtogoal", |server| server.answer(0f32)),
+];
+
+/// The most that one message holds.
+const MAX_MESSAGE: usize = 1023;
+/// The re-release has about 1,500.
+const MAX_TRANSLATIONS: usize = 1 << 16;
+
+/// The first re-release games took numbers that mean something else in other engines, so their
+/// names must agree too.
+pub(crate) fn rerelease_name(number: u32, name: &[u8]) -> Option<&'static [u8]> {
+    Some(match (number, name) {
+        (79, b"finaleFinished") => b"ex_finaleFinished",
+        (80, b"localsound") => b"ex_localsound",
+        (90, b"centerprint") => b"ex_centerprint",
+        (91, b"bprint") => b"ex_bprint",
+        (92, b"sprint") => b"ex_sprint",
+        _ => return None,
+    })
+}
+
+/// The text for each `$key`.
+#[derive(Debug, Default)]
+pub(crate) struct Translations(FxHashMap<Vec<u8>, Vec<u8>>);
+
+impl Translations {
+    /// Reads lines of `key = "text"`, and passes over all others.
+    fn parse(file: &[u8]) -> Self {
+        let (text, mut table) = (decode(file), FxHashMap::default());
+        let lines = text.split(|byte| b"\r\n".contains(byte)).map(<[u8]>::trim_ascii);
+        for line in lines.filter(|line| !line.starts_with(b"/")) {
+            if let Some(equals) = line.iter().position(|&byte| byte == b'=')
+                && table.len() < MAX_TRANSLATIONS
+            {
+                let (key, value) = (line[..equals].trim_ascii(), line[equals + 1..].trim_ascii());
+                table.entry(key.to_vec()).or_insert_with(|| unquote(value));
+            }
+        }
+        Self(table)
+    }
+
+    /// The translation of `text`, or else itself.
+    pub(super) fn get<'a>(&'a self, text: &'a [u8]) -> &'a [u8] {
+        text.strip_prefix(b"$").and_then(|key| self.0.get(key)).map_or(text, Vec::as_slice)
+    }
+}
+
+fn unquote(value: &[u8]) -> Vec<u8> {
+    let mut bytes = value.strip_prefix(b"\"").unwrap_or(value).iter().copied();
+    let next = || match bytes.next()? {
+        b'"' => None,
+        b'\\' => bytes.next().map(|escaped| match escaped {
+            b'n' => b'\n',
+            b't' => b'\t',
+            other => other,
+        }),
+        byte => Some(byte),
+    };
+    std::iter::from_fn(next).take(MAX_MESSAGE).collect()
+}
+
+impl Server {
+    pub(crate) fn load_translations(&mut self) {
+        if let Some(found) = self.find_file(b"localization/loc_english.txt") {
+            self.translations = Translations::parse(&found.bytes);
+        }
+    }
+
+    /// The message that a classic print makes of its arguments from `first` on. Braces mean nothing
+    /// to an old mod, so they are placeholders only in a game that has translations.
+    pub(crate) fn message_arguments(&self, first: usize) -> Result<Vec<u8>> {
+        if !self.translations.0.is_empty() {
+            return filled(self, first);
+        }
+        let mut text = self.joined_arguments(first)?;
+        text.truncate(MAX_MESSAGE);
+        Ok(text)
+    }
+}
+
+/// The arguments from `first` on, translated. If the first has placeholders, the others fill them;
+/// if not, they follow it.
+fn filled(server: &Server, first: usize) -> Result<Vec<u8>> {
+    let translated = |index| Ok(server.translations.get(server.text_argument(index)?));
+    let parts = (first..server.vm.argument_count()).map(translated).collect::<Result<Vec<_>>>()?;
+    let Some((&(mut rest), values)) = parts.split_first() else { return Ok(Vec::new()) };
+    let mut text = Vec::new();
+    if (0..rest.len()).all(|at| placeholder(&rest[at..]).is_none()) {
+        (text, rest) = (parts.concat(), &[]);
+    }
+    while !rest.is_empty() && text.len() < MAX_MESSAGE {
+        let (piece, after) = match placeholder(rest) {
+            Some((index, after)) => (values.get(index).copied().unwrap_or_default(), after),
+            None => rest.split_at(1),
+        };
+        text.extend(piece);
+        rest = after;
+    }
+    text.truncate(MAX_MESSAGE);
+    Ok(text)
+}
+
+/// The number in the `{0}` that `text` starts with, and the text after it. `{}` is `{0}`.
+fn placeholder(text: &[u8]) -> Option<(usize, &[u8])> {
+    let mut rest = text.strip_prefix(b"{")?;
+    let index = super::format::digits(&mut rest).unwrap_or(0);
+    Some((index, rest.strip_prefix(b"}")?))
+}
