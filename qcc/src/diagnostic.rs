@@ -44,6 +44,8 @@ warnings! {
     NoEffect "no-effect"
     /// A function is used, but has no body and is never set.
     UndefinedFunction "undefined-function"
+    /// A number, a vector or a declaration is miswritten in a way that fteqcc lets pass.
+    Malformed "malformed"
     /// A `$frame` name is defined twice in a file.
     DuplicateFrame "duplicate-frame"
     /// A `#pragma` is ignored, or a `#warning` is reached.

@@ -11,6 +11,8 @@ pub(crate) const MAX_NESTING: usize = 64;
 pub(crate) const MAX_TOKENS: usize = 6_000_000;
 /// Expressions and statements within each other. It bounds the compiler's own stack.
 pub(crate) const MAX_TREE_DEPTH: u32 = 400;
+/// Parameters of a function. Those past the engine's eight travel in globals.
+pub(crate) const MAX_ARGUMENTS: usize = 32;
 /// Words of globals, or of fields: operands have 16 bits.
 pub(crate) const MAX_WORDS: u32 = 1 << 16;
 /// Statements made, whether or not the optimiser then drops them.

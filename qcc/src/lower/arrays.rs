@@ -12,6 +12,8 @@ use crate::report::Checked;
 use pegasus_progs::{Function, Op};
 use rustc_hash::FxHashMap;
 
+const ERROR_BUILTIN: i32 = 10;
+
 /// The same word of each item of an array.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Column {
@@ -37,6 +39,8 @@ enum Access {
 pub(super) struct Accessors {
     /// The index, then the word to write.
     arguments: Option<Slot>,
+    /// The function and the message for an index that is out of bounds.
+    error: Option<[Slot; 2]>,
     /// The global that holds each function. A local column is told apart by its function's number.
     made: FxHashMap<(Column, Access, usize), Slot>,
     /// Those that the function in hand was the first to call. They are built once it has a frame.
@@ -80,13 +84,32 @@ impl Lowerer<'_> {
                 let last = outer.last * outer.stride + last * stride;
                 (Column { first: outer.first, stride: 1, last }, self.apply(Op::AddF, row, within))
             }
+            Place::Field { entity, field } => {
+                return Ok(Value {
+                    ty,
+                    place: Place::FieldPart { entity, field, part: self.operand(index) },
+                });
+            }
             _ => {
-                let error =
-                    self.unsupported("a variable index into a vector that is not a variable");
-                return error.help("copy the vector to a local first").fail();
+                let copy = self.hidden_copy(whole);
+                return self.index(copy, index).map(|part| self.load(part));
             }
         };
         Ok(Value { ty, place: Place::Item { column, index: self.operand(index) } })
+    }
+
+    /// A local that holds `vector`, since a temporary cannot be indexed.
+    fn hidden_copy(&mut self, vector: Value) -> Value {
+        let local = self.code.local(3);
+        self.copy(vector, local);
+        Value::at(Ty::VECTOR, local)
+    }
+
+    /// A copy of a vector field, and one part of that copy.
+    pub(super) fn fetch_vector(&mut self, entity: Slot, field: Slot, part: Slot) -> (Value, Value) {
+        let whole =
+            self.hidden_copy(Value { ty: Ty::VECTOR, place: Place::Field { entity, field } });
+        (whole, self.index(whole, Value::at(Ty::FLOAT, part)).unwrap_or(Value::number(0.0)))
     }
 
     fn scaled(&mut self, index: Value, stride: u16) -> Value {
@@ -141,24 +164,41 @@ impl Lowerer<'_> {
                 column.first = frame.plus(column.first.index);
             }
             self.code.clear();
-            self.bisect(column, access, 0, column.last.into());
+            self.bisect(column, access, -1, i32::from(column.last) + 1);
             self.code.push(Op::Done, [Slot::NULL; 3]);
             self.lay_out(number, true)?;
         }
         Ok(())
     }
 
-    /// A fraction is dropped, and an index past either end finds the item at that end.
-    fn bisect(&mut self, column: Column, access: Access, low: u32, high: u32) {
+    /// Stops the program through the engine's `error`.
+    fn out_of_bounds(&mut self) {
+        let [function, message] = *self.accessors.error.get_or_insert_with(|| {
+            let (number, name) =
+                (self.image.progs.functions.len() as u32, self.image.add_string(b"error"));
+            let entry = Function { first_statement: -ERROR_BUILTIN, name, ..Function::default() };
+            self.image.progs.functions.push(entry);
+            [number, self.image.add_string(b"array index out of bounds")]
+                .map(|word| self.image.literal([word, 0, 0], 1))
+        });
+        self.copy(Value::at(Ty::STRING, message), Slot::parameter(0));
+        self.code.push(Op::Call1, [function, Slot::NULL, Slot::NULL]);
+        self.code.push_return(Slot::NULL, 0);
+    }
+
+    /// The search has one place past each end of the array. A fraction is dropped.
+    fn bisect(&mut self, column: Column, access: Access, low: i32, high: i32) {
         let index = self.accessor_arguments();
-        if low == high {
-            let item = column.first.plus(low * u32::from(column.stride));
+        if low == high && !(0..=column.last.into()).contains(&low) {
+            return self.out_of_bounds();
+        } else if low == high {
+            let item = column.first.plus(low as u32 * u32::from(column.stride));
             if access == Access::Write {
                 self.copy(Value::at(Ty::FLOAT, index.plus(1)), item);
             }
             return self.code.push_return(item, 1);
         }
-        let (middle, upper) = ((low + high).div_ceil(2), self.code.label());
+        let (middle, upper) = ((low + high + 1) / 2, self.code.label());
         let below = self.apply(Op::Lt, Value::at(Ty::FLOAT, index), Value::number(middle as f32));
         self.branch(below, false, upper);
         self.bisect(column, access, low, middle - 1);

@@ -89,12 +89,16 @@ impl Lowerer<'_> {
         for (part, &id) in parts.iter_mut().zip(written) {
             *part = self.typed(id, Ty::FLOAT).map(|value| self.load(value))?;
         }
+        Ok(self.vector_of(parts))
+    }
+
+    pub(super) fn vector_of(&mut self, parts: [Value; 3]) -> Value {
         if let [Some([x, ..]), Some([y, ..]), Some([z, ..])] = parts.map(|part| self.known(part)) {
-            return Ok(Value::literal(Ty::VECTOR, [x, y, z]));
+            return Value::literal(Ty::VECTOR, [x, y, z]);
         }
         let vector = self.code.temporary(3);
         (0..).zip(parts).for_each(|(index, part)| self.copy(part, vector.plus(index)));
-        Ok(Value::at(Ty::VECTOR, vector))
+        Value::at(Ty::VECTOR, vector)
     }
 
     #[inline(never)]

@@ -6,6 +6,7 @@ use super::types::Ty;
 use super::values::Value;
 use super::{Function, Lowerer};
 use crate::emit::{Mutability, Slot};
+use crate::limits::MAX_ARGUMENTS;
 use crate::names::Name;
 use crate::report::{Checked, Failed};
 use crate::sources::Span;
@@ -73,7 +74,7 @@ impl<'a> Lowerer<'a> {
             return self.error(format!("{} is not a function", self.show(ty))).fail();
         };
         let mut entry = pegasus_progs::Function {
-            parameters: signature.parameters.len() as i32,
+            parameters: signature.parameters.len().min(MAX_PARAMETERS) as i32,
             ..Default::default()
         };
         for (words, &ty) in entry.parameter_words.iter_mut().zip(&signature.parameters) {
@@ -163,12 +164,16 @@ impl<'a> Lowerer<'a> {
                 false,
             );
         }
-        let mut firsts = [0; MAX_PARAMETERS + 1];
+        let mut firsts = [0; MAX_ARGUMENTS + 1];
         for (index, (parameter, &ty)) in
             self.parameters_or_none(body.parameters).iter().zip(&signature.parameters).enumerate()
         {
             let slot = self.code.local(self.types.words(ty));
             firsts[index + 1] = self.code.local_words;
+            if index >= MAX_PARAMETERS {
+                let argument = self.argument_slot(index);
+                self.copy(Value::at(ty, argument), slot);
+            }
             if let Some(ident) = parameter.ident {
                 self.scope.add(ident, Value::at(ty, slot), false);
             }
@@ -189,7 +194,7 @@ impl<'a> Lowerer<'a> {
         let flow = result?;
         for index in 0..signature.parameters.len() {
             let is_read = flow.reads(firsts[index], firsts[index + 1] - firsts[index]);
-            self.scope[body.symbol].ignored_parameters |= u8::from(!is_read) << index;
+            self.scope[body.symbol].ignored_parameters |= u32::from(!is_read) << index;
         }
         self.code.span = ident.span;
         let frame =

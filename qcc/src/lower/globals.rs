@@ -168,7 +168,7 @@ impl Lowerer<'_> {
     fn name_globals(&mut self, ty: Ty, slot: Slot, name: u32, saved: bool, has_part_fields: bool) {
         let kind = self.types.kind(ty);
         if !self.types.is_aggregate(ty) {
-            let saved = saved && !matches!(kind, Kind::Function | Kind::Field);
+            let saved = saved && !matches!(kind, Kind::Function | Kind::Field | Kind::Pointer);
             self.image.name_global(kind, saved, slot.index, name);
         }
         for index in 0.. {

@@ -17,13 +17,14 @@ mod statements;
 mod types;
 mod values;
 
-use crate::emit::{Code, Image, Label};
+use crate::emit::{Code, Image, Label, Slot};
 use crate::limits::{MAX_STATEMENTS, MAX_TREE_DEPTH, MAX_WORDS};
-use crate::names::Names;
+use crate::names::{Name, Names};
 use crate::report::{Checked, Failed, Problem, Report};
 use crate::sources::{Sources, Span};
 use crate::syntax::Tree;
 use crate::{Optimisation, Session};
+use rustc_hash::FxHashMap;
 use types::{Ty, Types};
 
 pub(crate) fn lower(
@@ -46,6 +47,8 @@ pub(crate) fn lower(
         function: Function::default(),
         accessors: arrays::Accessors::default(),
         short_calls: Vec::new(),
+        autocvars: FxHashMap::default(),
+        extra_arguments: None,
         deferred: Vec::new(),
         file_names: vec![0; sources.files.len()],
         constant: false,
@@ -69,6 +72,9 @@ struct Lowerer<'a> {
     function: Function,
     accessors: arrays::Accessors,
     short_calls: Vec<lints::ShortCall>,
+    autocvars: FxHashMap<(Name, Ty), values::Value>,
+    /// The globals for arguments past the engine's eight.
+    extra_arguments: Option<Slot>,
     /// What the first pass leaves for the second.
     deferred: Vec<globals::Deferred>,
     /// Each file's name as a string, or 0.

@@ -1,8 +1,8 @@
 //! What each operator does with each type, in id's opcodes.
 
 use super::Lowerer;
-use super::types::Ty;
-use super::values::Value;
+use super::types::{Ty, Type};
+use super::values::{Place, Value};
 use crate::emit::{Label, truncate};
 use crate::names::Name;
 use crate::report::Checked;
@@ -73,8 +73,23 @@ impl Lowerer<'_> {
                 self.apply(Op::SubF, a, common)
             }
             (Operator::BitXor, (Kind::Float, Kind::Float)) => {
-                let (either, both) = (self.apply(Op::BitOr, a, b), self.apply(Op::BitAnd, a, b));
-                self.apply(Op::SubF, either, both)
+                let (not_a, not_b) =
+                    (self.prefix(Prefix::Complement, a)?, self.prefix(Prefix::Complement, b)?);
+                let (only_a, only_b) =
+                    (self.apply(Op::BitAnd, a, not_b), self.apply(Op::BitAnd, b, not_a));
+                self.apply(Op::BitOr, only_a, only_b)
+            }
+            (
+                Operator::BitAnd | Operator::BitOr | Operator::BitXor | Operator::BitClear,
+                (Kind::Vector, Kind::Vector),
+            ) => {
+                let mut parts = [Value::VOID; 3];
+                for (index, part) in (0..).zip(&mut parts) {
+                    let (a, b) =
+                        self.part(a, index).zip(self.part(b, index)).expect("both are vectors");
+                    *part = self.binary(operator, a, b)?;
+                }
+                self.vector_of(parts)
             }
             (Operator::ShiftLeft | Operator::ShiftRight, (Kind::Float, Kind::Float)) => {
                 self.shift(operator == Operator::ShiftLeft, a, b)?
@@ -122,6 +137,18 @@ impl Lowerer<'_> {
             (Prefix::Step(operator), _) => {
                 return self.assign(Some(operator), value, Value::number(1.0));
             }
+            (Prefix::Pointee, _) if let Type::Pointer(ty) = self.types[value.ty] => {
+                Value { ty, place: Place::Pointee(self.operand(value)) }
+            }
+            (Prefix::Address, _) => {
+                let Place::Field { entity, field } = value.place else {
+                    return self.unsupported("pointers to anything but an entity's field").fail();
+                };
+                Value::at(
+                    self.types.intern(Type::Pointer(value.ty)),
+                    self.compute(Op::Address, entity, field),
+                )
+            }
             (Prefix::Plus, Kind::Float | Kind::Vector) => value,
             (Prefix::Minus, Kind::Float | Kind::Vector) => {
                 self.binary(Operator::Subtract, Value::zero(value.ty), value)?
@@ -133,7 +160,7 @@ impl Lowerer<'_> {
             (Prefix::Not, Kind::Vector) => not(self, Op::NotV),
             (Prefix::Not, Kind::String) => not(self, Op::NotS),
             (Prefix::Not, Kind::Entity) => not(self, Op::NotEnt),
-            (Prefix::Not, Kind::Function | Kind::Field) => not(self, Op::NotFnc),
+            (Prefix::Not, Kind::Function | Kind::Field | Kind::Pointer) => not(self, Op::NotFnc),
             _ => {
                 return self
                     .error(format!("this operator does not take {}", self.show(value.ty)))
@@ -192,6 +219,6 @@ impl Lowerer<'_> {
         }
         let value = self.convert(value, target.ty)?;
         self.store(target, value)?;
-        Ok(if matches!(target.place, super::values::Place::Slot(_)) { target } else { value })
+        Ok(value)
     }
 }

@@ -3,13 +3,12 @@
 use super::Lowerer;
 use super::types::{Signature, Struct, Ty, Type};
 use super::values::Value;
-use crate::limits::{MAX_NESTING, MAX_WORDS};
+use crate::limits::{MAX_ARGUMENTS, MAX_NESTING, MAX_WORDS};
 use crate::report::{Checked, Failed};
 use crate::syntax::{
     Declaration, Declarator, Expr, Ident, Initial, List, Parameter, Parameters, Qualifiers, Shape,
     TypeExpr, TypeExprId,
 };
-use pegasus_progs::MAX_PARAMETERS;
 
 impl<'a> Lowerer<'a> {
     pub(super) fn resolve(&mut self, id: TypeExprId) -> Checked<Ty> {
@@ -25,6 +24,11 @@ impl<'a> Lowerer<'a> {
             TypeExpr::Field(held) => {
                 let held = this.resolve(held).and_then(|ty| this.single(ty, "struct fields"))?;
                 this.make_type(Type::Field(held))
+            }
+            TypeExpr::Pointer(held) => {
+                let held =
+                    this.resolve(held).and_then(|ty| this.single(ty, "pointers to structs"))?;
+                this.make_type(Type::Pointer(held))
             }
             TypeExpr::Function(result, parameters) => {
                 let result = this.resolve(result)?;
@@ -77,8 +81,8 @@ impl<'a> Lowerer<'a> {
         let mut signature =
             Signature { result, variadic: parameters.variadic, ..Signature::default() };
         for parameter in self.parameters(parameters) {
-            if signature.parameters.len() == MAX_PARAMETERS {
-                let message = format!("a function has at most {MAX_PARAMETERS} parameters");
+            if signature.parameters.len() == MAX_ARGUMENTS {
+                let message = format!("a function has at most {MAX_ARGUMENTS} parameters");
                 return self.report.error(self.tree[parameter.ty].1, message).fail();
             }
             let ty = self.resolve(parameter.ty)?;

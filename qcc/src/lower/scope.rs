@@ -28,7 +28,7 @@ pub(super) struct Symbol {
     /// It is a declared `.vector`, so the fields of its parts lie in the globals that follow it.
     pub(super) has_part_fields: bool,
     /// For a function, one bit for each parameter that it never reads.
-    pub(super) ignored_parameters: u8,
+    pub(super) ignored_parameters: u32,
 }
 
 #[derive(Clone, Copy, Default)]

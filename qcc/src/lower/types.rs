@@ -38,6 +38,7 @@ const BASICS: [(&str, Kind, u32); 7] = [
 pub(super) enum Type {
     Basic,
     Field(Ty),
+    Pointer(Ty),
     Function(Signature),
     Array(Ty, u32),
     /// An index in [`Types::structs`].
@@ -107,6 +108,7 @@ impl Types {
         }
         let (kind, words, inner) = match &ty {
             Type::Basic => unreachable!("the basic types are there from the start"),
+            Type::Pointer(held) => (Kind::Pointer, 1, self.depth(*held)),
             Type::Field(held) => (Kind::Field, 1, self.depth(*held)),
             Type::Function(Signature { result, parameters, .. }) => {
                 let deepest = parameters.iter().chain([result]).map(|&ty| self.depth(ty)).max();
@@ -180,6 +182,7 @@ impl Types {
         match &self[ty] {
             Type::Basic => BASICS[ty.0 as usize].0.into(),
             _ if depth == 0 => "_".into(),
+            Type::Pointer(held) => format!("{} *", inner(held)),
             Type::Field(held) => format!(".{}", inner(held)),
             Type::Array(item, length) => format!("{}[{length}]", inner(item)),
             Type::Struct(index) => {

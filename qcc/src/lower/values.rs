@@ -26,12 +26,14 @@ pub(super) enum Place {
         entity: Slot,
         field: Slot,
     },
-    /// One part of a vector field that is not known until the program runs.
+    /// A part of a vector field, where the field or the part is not known until the program runs.
     FieldPart {
         entity: Slot,
         field: Slot,
-        part: u32,
+        part: Slot,
     },
+    /// What a pointer points to. No opcode reads it.
+    Pointee(Slot),
     /// An item of an array that is not known until the program runs.
     Item {
         column: Column,
@@ -65,7 +67,7 @@ fn moves(kind: Kind) -> [Op; 3] {
         Kind::Vector => [Op::LoadV, Op::StoreV, Op::StorePV],
         Kind::String => [Op::LoadS, Op::StoreS, Op::StorePS],
         Kind::Entity => [Op::LoadEnt, Op::StoreEnt, Op::StorePEnt],
-        Kind::Field => [Op::LoadFld, Op::StoreFld, Op::StorePFld],
+        Kind::Field | Kind::Pointer => [Op::LoadFld, Op::StoreFld, Op::StorePFld],
         Kind::Function => [Op::LoadFnc, Op::StoreFnc, Op::StorePFnc],
         _ => [Op::LoadF, Op::StoreF, Op::StorePF],
     }
@@ -109,7 +111,12 @@ impl Lowerer<'_> {
                 self.compute(moves(self.types.kind(value.ty))[0], entity, field)
             }
             Place::FieldPart { entity, field, part } => {
-                self.compute(Op::LoadV, entity, field).plus(part)
+                let (_, part) = self.fetch_vector(entity, field, part);
+                self.operand(part)
+            }
+            Place::Pointee(pointer) => {
+                self.unsupported("reading through pointers");
+                pointer
             }
             Place::Item { column, index } => self.read_item(column, index, words),
         }
@@ -163,15 +170,18 @@ impl Lowerer<'_> {
                 return self.error("this cannot be assigned to").fail();
             }
             Place::Field { entity, field } => {
-                let from = self.operand(value);
-                let pointer = self.compute(Op::Address, entity, field);
-                self.code.push(moves(self.types.kind(value.ty))[2], [from, pointer, Slot::NULL]);
+                let value = self.load(value);
+                let place = Place::Pointee(self.compute(Op::Address, entity, field));
+                self.store(Value { place, ..target }, value)?;
             }
             Place::FieldPart { entity, field, part } => {
-                let whole = self.compute(Op::LoadV, entity, field);
-                self.copy(value, whole.plus(part));
-                let target = Value { ty: Ty::VECTOR, place: Place::Field { entity, field } };
-                self.store(target, Value::at(Ty::VECTOR, whole))?;
+                let (whole, part) = self.fetch_vector(entity, field, part);
+                self.store(part, value)?;
+                self.store(Value { ty: Ty::VECTOR, place: Place::Field { entity, field } }, whole)?;
+            }
+            Place::Pointee(pointer) => {
+                let from = self.operand(value);
+                self.code.push(moves(self.types.kind(value.ty))[2], [from, pointer, Slot::NULL]);
             }
             Place::Item { column, index } => self.write_item(column, index, value),
         }
@@ -199,13 +209,18 @@ impl Lowerer<'_> {
             Place::Literal(_) if whole.ty != Ty::VECTOR => Place::Literal([0; 3]),
             Place::Literal(words) => Place::Literal([words[index as usize], 0, 0]),
             Place::Slot(slot) => Place::Slot(slot.plus(offset)),
+            Place::Pointee(_) => Place::Slot(self.operand(whole)),
             Place::Item { column, index } => Place::Item { column: column.shifted(offset), index },
             Place::Field { entity, field } | Place::FieldPart { entity, field, .. } => {
                 match self.known(Value::at(self.types.float_field, field)) {
                     Some([first, ..]) => {
                         Place::Field { entity, field: self.image.literal([first + index, 0, 0], 1) }
                     }
-                    None => Place::FieldPart { entity, field, part: index },
+                    None => Place::FieldPart {
+                        entity,
+                        field,
+                        part: self.operand(Value::number(index as f32)),
+                    },
                 }
             }
         };
@@ -222,7 +237,8 @@ impl Lowerer<'_> {
         let types = &self.types;
         let is_single = |ty| types.kind(ty) != Kind::Void;
         let is_alike = match (&types[value.ty], &types[to]) {
-            (&Type::Field(held), &Type::Field(wanted)) => {
+            (&Type::Field(held), &Type::Field(wanted))
+            | (&Type::Pointer(held), &Type::Pointer(wanted)) => {
                 held == Ty::VARIANT || wanted == Ty::VARIANT
             }
             // Surplus arguments do no harm, nor does a result that is not wanted.

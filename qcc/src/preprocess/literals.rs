@@ -1,6 +1,7 @@
 //! Numbers, strings, vectors and characters.
 
 use super::lexer::Lexer;
+use crate::Warning;
 use crate::syntax::Token;
 
 /// Quake draws a letter with this bit set in its second colour.
@@ -44,7 +45,13 @@ fn escape(text: &[u8]) -> Option<(u8, usize)> {
 impl Lexer<'_> {
     pub(super) fn number(&mut self, from: usize) -> Token {
         let text = &self.text[from..*self.at];
-        if text.len() < 8 && text.iter().all(u8::is_ascii_digit) {
+        if let [b'0', digits @ ..] = text
+            && let Ok(octal @ 8..) = u64::from_str_radix(&String::from_utf8_lossy(digits), 8)
+        {
+            let message = format!("a leading 0 makes this octal, so it is {octal}");
+            self.report.warn(Warning::Malformed, self.span_from(from), message);
+            return Token::Number(octal as f32);
+        } else if text.len() < 8 && text.iter().all(u8::is_ascii_digit) {
             let whole = text.iter().fold(0, |number, digit| number * 10 + u32::from(digit - b'0'));
             return Token::Number(whole as f32);
         }
@@ -95,6 +102,14 @@ impl Lexer<'_> {
         }
     }
 
+    fn malformed(&mut self, from: usize, [x, y, z]: [f32; 3]) -> Token {
+        let message = format!("this vector is read as '{x} {y} {z}'");
+        self.report
+            .warn(Warning::Malformed, self.span_from(from), message)
+            .help("write three numbers with spaces between");
+        Token::Vector([x, y, z])
+    }
+
     pub(super) fn vector_or_character(&mut self, from: usize) -> Token {
         let rest = self.rest();
         let character = match rest {
@@ -110,11 +125,20 @@ impl Lexer<'_> {
         let length = memchr::memchr2(b'\'', b'\n', rest).unwrap_or(rest.len());
         let closed = rest.get(length) == Some(&b'\'');
         *self.at += length + usize::from(closed);
-        let words = rest[..length].split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
-        let mut parts = words.map(parse_number);
+        let inside = &rest[..length];
+        let words =
+            inside.split(|&byte| byte <= b' ' || byte == b',').filter(|word| !word.is_empty());
+        let (mut parts, has_commas) = (words.map(parse_number), inside.contains(&b','));
         match [(); 4].map(|()| parts.next()) {
-            [Some(Some(x)), Some(Some(y)), Some(Some(z)), None] if closed => {
+            [Some(Some(x)), Some(Some(y)), Some(Some(z)), None] if closed && !has_commas => {
                 Token::Vector([x, y, z])
+            }
+            [Some(Some(x)), Some(Some(y)), None, _] if closed && !has_commas => {
+                self.malformed(from, [x, y, 0.0])
+            }
+            // fteqcc reads each `,n` as a number that is 0.
+            [Some(Some(x)), Some(_), Some(_), None] if closed && !inside.contains(&b' ') => {
+                self.malformed(from, [x, 0.0, 0.0])
             }
             _ => self.invalid(from, "a vector is three numbers in single quotes, as in '1 0 -2.5'"),
         }

@@ -38,6 +38,15 @@ impl Macros {
         matches!(self.defined.get(name.index()), Some(Some(_)))
     }
 
+    fn insert(&mut self, name: Name, definition: Macro) {
+        self.defined.resize(self.defined.len().max(name.index() + 1), None);
+        self.defined[name.index()] = Some(Rc::new(definition));
+    }
+
+    pub(super) fn predefine(&mut self, name: Name, token: Token) {
+        self.insert(name, Macro { arity: None, body: vec![Piece::Token(token)] });
+    }
+
     pub(super) fn undefine(&mut self, name: Name) {
         self.defined.get_mut(name.index()).map(Option::take);
     }
@@ -67,10 +76,7 @@ impl Tokens<'_, '_> {
             body.push(argument.map_or(Piece::Token(token), Piece::Argument));
             self.spend(1, span);
         }
-        let defined = &mut self.macros.defined;
-        defined.resize(defined.len().max(name.index() + 1), None);
-        defined[name.index()] =
-            Some(Rc::new(Macro { arity: parameters.map(|all| all.len()), body }));
+        self.macros.insert(name, Macro { arity: parameters.map(|all| all.len()), body });
         Ok(())
     }
 

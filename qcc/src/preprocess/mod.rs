@@ -81,6 +81,12 @@ impl<'a, 'r> Tokens<'a, 'r> {
         } else if list::has_extension(entry, "src") {
             tokens.cursor.mode = Mode::ListStart;
         }
+        // Fixed, so that the same source always gives the same program.
+        for (name, text) in [("__DATE__", "Jan 01 1970"), ("__TIME__", "00:00:00")] {
+            let [name, text] =
+                [name, text].map(|text| tokens.session.names.intern(text.as_bytes()));
+            tokens.macros.predefine(name, Token::String(text));
+        }
         for name in options.prelude.iter().rev() {
             tokens.open(name.clone(), Span::NOWHERE);
         }

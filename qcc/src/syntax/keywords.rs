@@ -8,6 +8,7 @@ use super::tree::{Basic, Qualifiers};
 use crate::names::Name;
 use crate::preprocess::Tokens;
 use crate::sources::Span;
+use crate::{Session, Warning};
 use rustc_hash::FxHashSet;
 use std::collections::VecDeque;
 
@@ -21,6 +22,7 @@ pub(super) struct Keywords<'a, 'r> {
     /// How many braces are open, and how many parentheses since the last brace.
     pub(super) braces: u32,
     pub(super) parentheses: u32,
+    in_initialiser: bool,
     type_names: FxHashSet<Name>,
     /// Within a `typedef`, how many braces were open at its start, and the names that it declares.
     typedef: Option<(u32, Vec<Name>)>,
@@ -36,6 +38,7 @@ impl<'a, 'r> Keywords<'a, 'r> {
             before_last: start,
             braces: 0,
             parentheses: 0,
+            in_initialiser: false,
             type_names: FxHashSet::default(),
             typedef: None,
         }
@@ -46,14 +49,25 @@ impl<'a, 'r> Keywords<'a, 'r> {
         let (mut token, span) = self.ahead.pop_front().unwrap_or_else(|| self.tokens.next());
         match token {
             Token::Name(name) if name.is_reserved() => token = self.keyword(name, span),
+            Token::Name(_) if self.in_initialiser && self.lacks_semicolon(span) => {
+                self.ahead.push_front((token, span));
+                (token, self.in_initialiser) = (Token::Semicolon, false);
+            }
             Token::Name(name) => token = self.type_or_name(name),
+            Token::Minus => token = self.minus(span),
+            Token::Equals if self.parentheses == 0 => {
+                self.in_initialiser = matches!(self.before_last.0, Token::Basic(_))
+            }
             Token::OpenParen => self.parentheses += 1,
             Token::CloseParen => self.parentheses = self.parentheses.saturating_sub(1),
-            Token::OpenBrace => (self.braces, self.parentheses) = (self.braces + 1, 0),
+            Token::OpenBrace => {
+                (self.braces, self.parentheses, self.in_initialiser) = (self.braces + 1, 0, false)
+            }
             Token::CloseBrace => {
                 (self.braces, self.parentheses) = (self.braces.saturating_sub(1), 0)
             }
             Token::Semicolon => {
+                self.in_initialiser = false;
                 if let Some((_, names)) = self.typedef.take_if(|(braces, _)| *braces == self.braces)
                 {
                     self.type_names.extend(names);
@@ -70,6 +84,46 @@ impl<'a, 'r> Keywords<'a, 'r> {
             self.ahead.push_back(self.tokens.next());
         }
         self.ahead[distance]
+    }
+
+    /// Whether the last token surely ends an operand. A `)` may end a cast instead.
+    fn after_operand(&self) -> bool {
+        matches!(
+            self.last.0,
+            Token::Name(_) | Token::Number(_) | Token::Vector(_) | Token::String(_)
+        )
+    }
+
+    /// fteqcc lets an initialiser end at the end of its line, and a released game relies on it.
+    fn lacks_semicolon(&mut self, next: Span) -> bool {
+        let (end, is_whole) = (self.last.1.end, self.after_operand() && self.parentheses == 0);
+        let Session { sources, report, .. } = self.tokens.session;
+        let lacks = is_whole && !sources.line_at(end).1.contains(&next.start);
+        if lacks {
+            report.warn(
+                Warning::Malformed,
+                Span::new(end, end),
+                "this declaration lacks its `;`".into(),
+            );
+        }
+        lacks
+    }
+
+    /// A minus sign that touches a number is part of it, so `a-1 & b` is `a + (-1 & b)`.
+    fn minus(&mut self, span: Span) -> Token {
+        let is_binary =
+            self.after_operand() || matches!(self.last.0, Token::CloseBracket | Token::CloseParen);
+        match self.peek(0) {
+            (Token::Number(number), digits)
+                if is_binary
+                    && digits.start == span.end
+                    && matches!(self.tokens.session.sources.text(digits), [b'0'..=b'9', ..]) =>
+            {
+                self.ahead[0].0 = Token::Number(0.0 - number);
+                Token::Plus
+            }
+            _ => Token::Minus,
+        }
     }
 
     fn type_or_name(&mut self, name: Name) -> Token {
@@ -155,7 +209,7 @@ impl<'a, 'r> Keywords<'a, 'r> {
                 before == Token::OpenParen
                     && matches!(operand, Token::Name(_) | Token::Number(_) | Token::OpenParen)
             }
-            Token::OpenParen | Token::CloseParen | Token::Comma | Token::Operator(_) => {
+            Token::OpenParen | Token::CloseParen | Token::Comma | Token::Star => {
                 self.braces == 0 && before != Token::CloseParen
             }
             _ => false,

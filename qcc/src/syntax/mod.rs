@@ -121,12 +121,6 @@ impl Input<'_, '_> {
         let found = match token {
             Token::Invalid => return,
             Token::Else if self.in_damage => return,
-            Token::Operator(Operator::Multiply | Operator::BitAnd)
-                if !expects("if") || braces > 0 =>
-            {
-                report.unsupported(span, "pointers").help("or is an operand missing?");
-                return;
-            }
             Token::End if braces > 0 && expects("}") => {
                 report.error(after, "the source ends with a `{` still open");
                 return;

@@ -19,6 +19,8 @@ pub(crate) enum Token {
     Equals,
     Plus,
     Minus,
+    Star,
+    Ampersand,
     Increment,
     Decrement,
     Not,

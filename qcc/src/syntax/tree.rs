@@ -133,6 +133,10 @@ pub(crate) enum Prefix {
     Minus,
     Not,
     Complement,
+    /// `*a`
+    Pointee,
+    /// `&a`
+    Address,
     /// `++a` or `--a`
     Step(Operator),
     Cast(TypeExprId),
@@ -223,6 +227,7 @@ pub(crate) enum TypeExpr {
     Basic(Basic),
     Named(Name),
     Field(TypeExprId),
+    Pointer(TypeExprId),
     Function(TypeExprId, Parameters),
     Struct(Option<Ident>, List<Declaration>),
     /// The members of a `scoped` one are only known as `Type::member`.
