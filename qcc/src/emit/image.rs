@@ -109,6 +109,9 @@ impl Image {
     pub(crate) fn finish(mut self) -> (Progs, Vec<Line>) {
         // A return copies three words, whatever its type.
         self.allocate(2);
+        if self.progs.entity_words == 0 {
+            self.progs.field_defs.clear();
+        }
         self.progs.crc = self.progs.header_crc();
         (self.progs, self.lines)
     }

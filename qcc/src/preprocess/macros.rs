@@ -43,8 +43,11 @@ impl Macros {
         self.defined[name.index()] = Some(Rc::new(definition));
     }
 
-    pub(super) fn predefine(&mut self, name: Name, token: Token) {
-        self.insert(name, Macro { arity: None, body: vec![Piece::Token(token)] });
+    pub(super) fn predefine(&mut self, name: Name, token: Option<Token>) {
+        self.insert(
+            name,
+            Macro { arity: None, body: token.map(Piece::Token).into_iter().collect() },
+        );
     }
 
     pub(super) fn undefine(&mut self, name: Name) {

@@ -85,8 +85,10 @@ impl<'a, 'r> Tokens<'a, 'r> {
         for (name, text) in [("__DATE__", "Jan 01 1970"), ("__TIME__", "00:00:00")] {
             let [name, text] =
                 [name, text].map(|text| tokens.session.names.intern(text.as_bytes()));
-            tokens.macros.predefine(name, Token::String(text));
+            tokens.macros.predefine(name, Some(Token::String(text)));
         }
+        // A breakpoint for fteqcc's debugger.
+        tokens.macros.predefine(tokens.session.names.intern(b"__break"), None);
         for name in options.prelude.iter().rev() {
             tokens.open(name.clone(), Span::NOWHERE);
         }

@@ -19,9 +19,11 @@ pub(super) struct Keywords<'a, 'r> {
     /// The token that was given last, and the one before it.
     pub(super) last: (Token, Span),
     pub(super) before_last: (Token, Span),
-    /// How many braces are open, and how many parentheses since the last brace.
+    /// How many braces are open, and how many parentheses in this statement.
     pub(super) braces: u32,
     pub(super) parentheses: u32,
+    /// How many are yet to come in the head of a `for`.
+    header_semicolons: u32,
     in_initialiser: bool,
     type_names: FxHashSet<Name>,
     /// Within a `typedef`, how many braces were open at its start, and the names that it declares.
@@ -38,6 +40,7 @@ impl<'a, 'r> Keywords<'a, 'r> {
             before_last: start,
             braces: 0,
             parentheses: 0,
+            header_semicolons: 0,
             in_initialiser: false,
             type_names: FxHashSet::default(),
             typedef: None,
@@ -66,8 +69,13 @@ impl<'a, 'r> Keywords<'a, 'r> {
             Token::CloseBrace => {
                 (self.braces, self.parentheses) = (self.braces.saturating_sub(1), 0)
             }
+
             Token::Semicolon => {
                 self.in_initialiser = false;
+                match self.header_semicolons.checked_sub(1) {
+                    Some(left) => self.header_semicolons = left,
+                    None => self.parentheses = 0,
+                }
                 if let Some((_, names)) = self.typedef.take_if(|(braces, _)| *braces == self.braces)
                 {
                     self.type_names.extend(names);
@@ -178,7 +186,10 @@ impl<'a, 'r> Keywords<'a, 'r> {
             return T::Invalid;
         }
         match (name, after) {
-            (Name::FOR, T::OpenParen) if starts_statement => T::For,
+            (Name::FOR, T::OpenParen) if starts_statement => {
+                self.header_semicolons = 2;
+                T::For
+            }
             (Name::SWITCH, T::OpenParen) if starts_statement => T::Switch,
             (Name::BREAK, T::Semicolon) if starts_statement => T::Break,
             (Name::CONTINUE, T::Semicolon) if starts_statement => T::Continue,

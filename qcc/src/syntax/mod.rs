@@ -79,22 +79,31 @@ impl Input<'_, '_> {
         let (next, span) = keywords.peek(0);
         let is_type = matches!(next, Token::Basic(_) | Token::Dot);
         let ended = matches!(keywords.last.0, Token::Semicolon | Token::CloseBrace);
+        let is_keyword = matches!(next, Token::Name(name) if name.is_reserved());
+        let starts_line = || keywords.tokens.session.sources.starts_line(span.start);
         let found = next == Token::End
-            || keywords.braces == 0
-                && ended
-                && (is_type || matches!(next, Token::Name(name) if name.is_reserved()))
-            || keywords.braces == 0 && ended && self.in_damage
-            || is_type && keywords.tokens.session.sources.starts_line(span.start);
+            || keywords.braces == 0 && ended && (is_type || is_keyword || starts_line())
+            || is_type && starts_line();
         if found {
             (keywords.braces, keywords.parentheses) = (0, 0);
         }
         found
     }
 
+    /// Whether the next token is outside any function, and after a line that has no tokens.
+    fn at_paragraph(&mut self) -> bool {
+        let (next, span) = self.keywords.peek(0);
+        let line = |position| self.keywords.tokens.session.sources.line_at(position).0.number;
+        self.keywords.braces == 0
+            && next != Token::OpenBrace
+            && line(span.start) > line(self.keywords.last.1.start) + 1
+    }
+
     /// Passes over tokens up to the next statement or item, and doubts the names since `start`.
     fn recover(&mut self, start: u32) {
         self.in_damage = false;
-        while !self.at_item() {
+        let is_stray = self.keywords.tokens.session.sources.starts_line(self.keywords.last.1.start);
+        while !(self.at_item() || is_stray && self.at_paragraph()) {
             let Keywords { last: (last, _), braces, parentheses, .. } = self.keywords;
             let before_else = self.keywords.peek(0).0 == Token::Else;
             if last == Token::Semicolon && braces > 0 && parentheses == 0 && !before_else {

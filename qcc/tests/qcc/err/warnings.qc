@@ -1,0 +1,32 @@
+#output "C:/quake/progs.dat"
+#pragma fast
+$frame run1 run1
+float SPEED = 10;
+vector FLAT = '1 1';
+void() missing;
+float end_sys_globals;
+void() bodiless;
+var void() action;
+
+float(float used, float ignored) pick = { return used; };
+
+float(float a, float b) suspect =
+{
+	local float unset;
+	if (a)
+		unset = 1;
+	b = unset;
+	pick(1);
+	pick();
+	pick(1, 2, 3);
+	if (!a & b)
+		a = a && b;
+	if (a || b && a);
+	a == b;
+	SPEED = 20;
+	action = pick;
+	missing();
+	bodiless();
+	if (a)
+		return;
+};

@@ -1,0 +1,24 @@
+//! Random well-typed programs, each run at every level of optimisation and by a plain evaluator of
+//! its syntax tree, which shares no code with the compiler.
+
+mod evaluate;
+mod generate;
+mod tree;
+
+use crate::machine::{LEVELS, Machine};
+
+#[test]
+fn fuzz_programs_agree_with_a_plain_evaluator() {
+    // Any NaN is as good as another.
+    let show = |seen: &[[f32; 3]]| format!("{seen:?}");
+    pegasus_fuzz::seeds(300, |random| {
+        let program = generate::program(random);
+        let (text, wanted) = (program.to_string(), evaluate::run(&program));
+        for level in LEVELS {
+            let machine = Machine::compile(&text, level).and_then(Machine::run);
+            let found = machine.unwrap_or_else(|why| panic!("{why}\n{text}")).seen;
+            assert_eq!(show(&found), show(&wanted), "at {level:?}:\n{text}");
+        }
+        wanted.len() > 20
+    });
+}

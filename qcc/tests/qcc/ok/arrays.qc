@@ -1,0 +1,2 @@
+float table[3];
+float(float i) item = { return table[i] + table[2]; };
