@@ -37,6 +37,7 @@
 //! ```
 
 mod call;
+mod constants;
 mod fault;
 mod interpreter;
 mod intrinsic;

@@ -75,10 +75,9 @@ impl Vm {
     /// running at the time keep a constant's old value until they return.
     #[inline]
     pub fn set_global<T: Pod>(&mut self, offset: u16, value: T) {
-        #[cfg(feature = "jit")]
         for (word, &new) in (offset.into()..).zip(bytemuck::cast_slice::<T, u32>(&[value])) {
-            if self.globals[word] != new {
-                self.jit.host_changed(word);
+            if self.is_constant[word] && self.globals[word] != new {
+                self.make_variable(word);
             }
         }
         *view_mut(&mut self.globals, offset.into()) = value;

@@ -18,6 +18,7 @@ pub struct Vm {
     pub(crate) options: Options,
     /// Never resized, so the engines keep a pointer to it, and its address identifies the machine.
     pub(crate) globals: Vec<u32>,
+    pub(crate) is_constant: Vec<bool>,
     pub(crate) entities: Entities,
     pub(crate) strings: Strings,
     /// One for each function of the program.
@@ -70,6 +71,7 @@ impl Vm {
             });
         let routines: Vec<_> = routines.collect();
         Ok(Self {
+            is_constant: crate::constants::find(progs, globals.len(), options.host_globals),
             options,
             globals,
             entities: Entities { words: vec![0; stride], stride, count: 1, first_writable: 0 },

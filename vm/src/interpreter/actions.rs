@@ -142,12 +142,17 @@ impl Cpu<'_> {
         Ok(entity)
     }
 
-    /// The address of a field of `words` words.
+    /// The address of the field that the decoder has checked, and left in place of operand b.
     #[inline(always)]
-    fn address(&mut self, entity: usize, field: Place, words: u64) -> Flow<usize> {
-        let (field, stride) = (field.word() as usize, self.vm.entities.stride);
-        self.check(field as u64 + words <= stride as u64, Trap::Field, field)?;
-        Ok(entity * stride + field)
+    fn known_address(&self, entity: usize) -> usize {
+        entity * self.vm.entities.stride + usize::from(self.slot().statement.operands[1])
+    }
+
+    #[inline(always)]
+    fn writable(&mut self, entity: Place) -> Flow<usize> {
+        let entity = self.entity(entity)?;
+        self.check(entity >= self.vm.entities.first_writable, Trap::World, 0)?;
+        Ok(entity)
     }
 
     #[inline(always)]
@@ -157,10 +162,9 @@ impl Cpu<'_> {
     }
 
     #[inline(always)]
-    fn field_of(&mut self, entity: Place, field: Place, words: u64) -> Flow<Place> {
+    fn field_of(&mut self, entity: Place) -> Flow<Place> {
         let entity = self.entity(entity)?;
-        let address = self.address(entity, field, words)?;
-        Ok(self.field(address))
+        Ok(self.field(self.known_address(entity)))
     }
 
     #[inline(always)]
@@ -258,18 +262,16 @@ actions! { |cpu, a, b, c|
     Move: StoreF | StoreS | StoreEnt | StoreFld | StoreFnc => cpu.put(b, 0, a.float());
     MoveVec: StoreV => cpu.put_vector(b, a.vector());
     Load: LoadF | LoadS | LoadEnt | LoadFld | LoadFnc => {
-        let field = cpu.field_of(a, b, 1)?;
+        let field = cpu.field_of(a)?;
         cpu.put(c, 0, field.float())
     };
     LoadVec: LoadV => {
-        let field = cpu.field_of(a, b, 3)?;
+        let field = cpu.field_of(a)?;
         cpu.put_vector(c, field.vector())
     };
     Point: Address => {
-        let entity = cpu.entity(a)?;
-        cpu.check(entity >= cpu.vm.entities.first_writable, Trap::World, 0)?;
-        let address = cpu.address(entity, b, 1)?;
-        cpu.put(c, 0, f32::from_bits(address as u32))
+        let entity = cpu.writable(a)?;
+        cpu.put(c, 0, f32::from_bits(cpu.known_address(entity) as u32))
     };
     Store: StorePF | StorePS | StorePEnt | StorePFld | StorePFnc => {
         let field = cpu.pointer(b, 1)?;
@@ -290,6 +292,21 @@ actions! { |cpu, a, b, c|
         }
     };
 
+    // A field that is not a constant, or that lies outside an entity.
+    AnyField: LoadF | LoadV | LoadS | LoadEnt | LoadFld | LoadFnc | Address => {
+        let op = cpu.slot().statement.op;
+        let entity = if op == Op::Address { cpu.writable(a)? } else { cpu.entity(a)? };
+        let (field, stride) = (b.word() as usize, cpu.vm.entities.stride);
+        let words = if op == Op::LoadV { 3 } else { 1 };
+        cpu.check(field.saturating_add(words) <= stride, Trap::Field, field)?;
+        let address = entity * stride + field;
+        let field = cpu.field(address);
+        match op {
+            Op::Address => cpu.put(c, 0, f32::from_bits(address as u32)),
+            Op::LoadV => cpu.put_vector(c, field.vector()),
+            _ => cpu.put(c, 0, field.float()),
+        }
+    };
     // Quake works on vectors a part at a time, which shows when one is written over an operand.
     Tangled: AddV | SubV | MulFV | MulVF | StoreV => for part in 0..3 {
         match cpu.slot().statement.op {

@@ -9,7 +9,7 @@ use super::control::*;
 use super::{Handler, Slot};
 use crate::stack::Target;
 use crate::{Func, Vm};
-use pegasus_progs::{Op, Operand, PARAMETERS, RETURN};
+use pegasus_progs::{Op, Operand, PARAMETERS, RETURN, Statement};
 use std::ops::Range;
 
 /// The most statements in a rule.
@@ -87,6 +87,7 @@ groups! {
         AtLeast, Less, Greater, Zero, Both, Either, Same, Other, Null, EqualVec, UnequalVec, ZeroVec,
         EqualText, CompareText, EmptyText, Move, MoveVec, Load, LoadVec, Point, Store, StoreVec,
         Animate, When, Unless, Jump, Floor, Ceil, Rint, Fabs, Vlen, Normalize, Call, Finish;
+    Irregular: AnyField, Tangled;
 
     Test: Equal, Unequal, AtMost, AtLeast, Less, Greater, Zero, Both, Either, Same, Other, Null, Mask,
         EqualText, CompareText, EmptyText;
@@ -115,6 +116,8 @@ groups! {
     Pointer: Point;
     Assign: Store<B>, StoreVec<B>;
     Update: Store<A>;
+    UpdateVector: StoreVec<A>;
+    Chase: Load<A>, Load;
     Shift: Move, MoveVec;
     Argument: Move, MoveVec, Load, LoadVec, Add, Sub, Mul, Div, SubVec;
     Pure: Floor<A>, Ceil<A>, Rint<A>, Fabs<A>, Vlen<A>, Normalize<A>;
@@ -146,6 +149,7 @@ const RULES: &[fn(&[Shape]) -> Option<Handler>] = rules![
     Fetch<Sum<ScalarOn>>,
     Fetch<TestOn>,
     Fetch<ScalarOn>,
+    Fetch<Chase<Sum>>,
     Fetch<FetchOn>,
     Product<Product<Sum>>,
     Product<Term<Term>>,
@@ -153,6 +157,7 @@ const RULES: &[fn(&[Shape]) -> Option<Handler>] = rules![
     Scalar<Update>,
     Scale<Scale<VectorSum>>,
     Scale<VectorSum<VectorSum>>,
+    Vector<VectorSum<UpdateVector>>,
     Vector<VectorOn>,
     Inner<ScalarOn>,
     Plain<Transfer>,
@@ -161,22 +166,38 @@ const RULES: &[fn(&[Shape]) -> Option<Handler>] = rules![
     Any,
 ];
 
-/// The handler for as many statements as a rule covers, up to `most`.
-pub(super) fn choose(vm: &Vm, statement: usize, most: usize) -> Handler {
-    let mut shapes = [Shape { op: Op::Done, intrinsic: None, fed: 0 }; LONGEST];
-    let (mut count, mut last) = (0, 0..0);
-    for slot in vm.code.slots[statement..].iter().take(most.min(LONGEST)) {
-        let Some((shape, written)) = shape(vm, slot, last) else { break };
+/// The handler for as many statements as a rule covers, up to `most`. Their slots are filled in.
+pub(super) fn choose(vm: &mut Vm, statement: usize, most: usize) -> Handler {
+    let statements = &vm.program.progs().statements[statement..];
+    let first = Shape { op: statements[0].op, intrinsic: None, fed: 0 };
+    let (mut shapes, mut count, mut last) = ([first; LONGEST], 0, 0..0);
+    for &original in statements.iter().take(most.min(LONGEST)) {
+        let decoded = with_known_field(vm, original);
+        vm.code.slots[statement + count].statement = decoded.unwrap_or(original);
+        let Some((shape, written)) = decoded.and_then(|_| shape(vm, original, last)) else { break };
         (shapes[count], last) = (shape, written);
         count += 1;
     }
-    RULES.iter().find_map(|rule| rule(&shapes[..count])).unwrap_or(handler::<((), Tangled)>)
+    let handler = RULES.iter().find_map(|rule| rule(&shapes[..count]));
+    handler.or_else(|| <Irregular>::find::<()>(&[first])).expect("every statement has an action")
+}
+
+/// Replaces an operand that names a field by the field itself, which must be a constant that lies
+/// within an entity. That saves each access a load and a check.
+fn with_known_field(vm: &Vm, mut statement: Statement) -> Option<Statement> {
+    if (Op::LoadF..=Op::Address).contains(&statement.op) {
+        let global = usize::from(statement.operands[1]);
+        let (field, words) = (vm.globals[global], if statement.op == Op::LoadV { 3 } else { 1 });
+        let fits = (field as usize).saturating_add(words) <= vm.entities.stride;
+        statement.operands[1] = (vm.is_constant[global] && fits).then_some(field as u16)?;
+    }
+    Some(statement)
 }
 
 /// The shape of a statement that follows a write of `last`, and the words that it writes itself.
 /// One that only [`Tangled`] can run has no shape.
-fn shape(vm: &Vm, slot: &Slot, last: Range<usize>) -> Option<(Shape, Range<usize>)> {
-    let (op, operands) = (slot.statement.op, slot.statement.operands);
+fn shape(vm: &Vm, statement: Statement, last: Range<usize>) -> Option<(Shape, Range<usize>)> {
+    let Statement { op, operands } = statement;
     let words = |offset: u16, count: usize| usize::from(offset)..usize::from(offset) + count;
     let (mut reads, mut written) = ([0..0, 0..0], 0..0);
     for (index, role) in op.operands().into_iter().enumerate() {

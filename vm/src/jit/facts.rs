@@ -19,6 +19,12 @@ pub(super) struct Fact {
     pub(super) is_public: bool,
 }
 
+impl Fact {
+    /// A word that the host may read or write at any call.
+    const HOSTS: Self =
+        Self { is_variable: true, is_volatile: true, is_shared: true, is_public: true };
+}
+
 pub(super) struct Facts(Vec<Fact>);
 
 impl std::ops::Index<Word> for Facts {
@@ -60,11 +66,12 @@ impl Facts {
         let named =
             progs.global_defs.iter().flat_map(|def| words(def).map(move |word| (def, word)));
         let public = named.filter(|&(def, word)| is_saved(def) || facts[word].is_volatile);
-        let public: Vec<_> = public.map(|(_, word)| word).collect();
+        let changed =
+            (0..facts.len()).filter(|&word| !vm.is_constant[word] && !facts[word].is_variable);
+        let public: Vec<_> = public.map(|(_, word)| word).chain(changed).collect();
         let reserved = usize::from(RESERVED_GLOBALS);
         for word in public.into_iter().chain(0..reserved.max(vm.options.host_globals)) {
-            let is_public = word >= reserved;
-            facts[word] = Fact { is_variable: true, is_volatile: true, is_shared: true, is_public };
+            facts[word] = Fact { is_public: word >= reserved, ..Fact::HOSTS };
         }
 
         let mut facts = Self(facts);
@@ -89,8 +96,7 @@ impl Facts {
     pub(super) fn forget_constant(&mut self, word: usize) -> bool {
         let was_constant = !self.0[word].is_variable;
         if was_constant {
-            self.0[word] =
-                Fact { is_variable: true, is_volatile: true, is_shared: true, is_public: true };
+            self.0[word] = Fact::HOSTS;
         }
         was_constant
     }

@@ -125,8 +125,7 @@ impl Jit {
 
     /// Drops all code if it takes this word for a constant. Functions that are running finish as
     /// they were compiled.
-    #[inline]
-    pub(crate) fn host_changed(&mut self, word: usize) {
+    pub(crate) fn forget_constant(&mut self, word: usize) {
         if let Some(compiler) = &mut self.compiler
             && compiler.facts.forget_constant(word)
         {

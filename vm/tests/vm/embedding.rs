@@ -99,6 +99,30 @@ fn setting_a_constant_takes_effect() {
 }
 
 #[test]
+fn a_changed_field_constant_holds_until_a_reset() {
+    let mut out = Assembler::new();
+    let (world, field, value) = (out.unnamed(0u32), out.unnamed(2u32), out.global("value", 0u32));
+    out.begin("main").emit(Op::LoadF, &[world, field, value]).end();
+    for runs_first in [false, true] {
+        for mut host in out.hosts(NO_BUILTINS) {
+            let read = |host: &mut Mock| {
+                *host.vm.entity_mut(Entity::WORLD) = [10u32, 11, 12, 13];
+                host.run("main").map(|()| host.get::<u32>("value"))
+            };
+            if runs_first {
+                assert_eq!(read(&mut host), Ok(12));
+            }
+            host.vm.set_global(field, 3u32);
+            assert_eq!(read(&mut host), Ok(13));
+            host.vm.set_global(field, 8u32);
+            assert_eq!(read(&mut host).unwrap_err().message(), "field 8 lies outside an entity");
+            host.vm.reset().unwrap();
+            assert_eq!(read(&mut host), Ok(12));
+        }
+    }
+}
+
+#[test]
 fn made_strings_are_rewritten_in_place_and_reused() {
     let mut vm = Assembler::new().on(Engine::Auto, NO_BUILTINS).vm;
     let name = vm.new_string(b"ranger\0junk").unwrap();

@@ -39,10 +39,10 @@ impl Emitter<'_> {
         let entry = self.element(entries, index, size_of::<Entry>());
         let entry = self.out.ins().load(I64, flags, entry, 0);
         let frames = self.graph.frames(self.node());
-        let words = frames.iter().flat_map(|frame| [frame.function.0, frame.statement]);
-        for (offset, word) in (0..).step_by(4).zip(words) {
-            let word = self.out.ins().iconst(I32, i64::from(word));
-            self.out.ins().store(flags, word, self.frame, offset);
+        for (offset, frame) in (0..).step_by(size_of::<Frame>()).zip(&frames) {
+            let frame: i64 = bytemuck::cast([frame.function.0, frame.statement]);
+            let frame = self.out.ins().iconst(I64, frame);
+            self.out.ins().store(flags, frame, self.frame, offset);
         }
         let mut displaced = Vec::new();
         for word in self.graph.lent_words(self.node().scope) {
