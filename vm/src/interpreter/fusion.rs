@@ -130,8 +130,10 @@ macro_rules! rules {
     ($($rule:ty),* $(,)?) => { &[$(<$rule>::find::<()>),*] };
 }
 
+type Finder = fn(&[Shape]) -> Option<Handler>;
+
 /// The first that fits is taken.
-const RULES: &[fn(&[Shape]) -> Option<Handler>] = rules![
+const RULES: &[Finder] = rules![
     Fetch<Flag<Negate<Branch>>>,
     Fetch<TestOn<Join<Branch>>>,
     Fetch<TestOn<Branch>>,

@@ -31,7 +31,7 @@ impl Emitter<'_> {
         let callee = self.read(statement.operands[0], 0);
         let (function, count) = (self.int(callee), self.entries.len() as i64);
         let index = self.out.ins().uextend(I64, function);
-        if !callee.bits().is_some_and(|bits| i64::from(bits) < count) {
+        if callee.bits().is_none_or(|bits| i64::from(bits) >= count) {
             let exists = self.out.ins().icmp_imm_u(IntCC::UnsignedLessThan, index, count);
             self.check(exists, Trap::Function, Some(function));
         }

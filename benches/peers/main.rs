@@ -1,0 +1,118 @@
+//! Times pegasus beside its peers, and prints the table of docs/performance.md.
+//!
+//! ```text
+//! cargo bench --bench peers -- [kernels] [frames] [traces] [compilers] [id1=PATH] [copper=PATH] [ad=PATH]
+//! ```
+//!
+//! It needs `../shared`, Debian's `fteqcc`, `darkplaces-server` and `xz-utils`, and the right to
+//! `unshare -n`. Rows for a mod whose path is not given are left out.
+//!
+//! Peers that cannot run here were timed once on another machine, beside DarkPlaces. Their times
+//! are scaled by the *yardstick*: the geometric mean of DarkPlaces's six kernel times.
+
+mod compilers;
+mod frames;
+mod kernels;
+mod table;
+mod traces;
+
+use anyhow::{Context, Result, bail, ensure};
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Instant;
+use table::Table;
+
+/// Each figure is the best of this many runs.
+const RUNS: usize = 5;
+/// The yardstick, in seconds, of the machine on which the recorded peers were timed.
+const RECORDED_YARDSTICK: f64 = 5.0e-3;
+const PARTS: [&str; 4] = ["kernels", "frames", "traces", "compilers"];
+
+struct Bench {
+    shared: PathBuf,
+    scratch: tempfile::TempDir,
+    mods: HashMap<String, PathBuf>,
+    yardstick: f64,
+}
+
+impl Bench {
+    fn map(&self, name: &str) -> PathBuf {
+        self.shared.join(format!("maps/{name}.bsp"))
+    }
+
+    /// What a recorded time would be on this machine.
+    fn scaled(&self, seconds: f64) -> f64 {
+        seconds * self.yardstick / RECORDED_YARDSTICK
+    }
+
+    /// Copies a folder to where a peer may write.
+    fn copy(&self, from: &Path, to: &str) -> Result<PathBuf> {
+        let copy = self.scratch.path().join(to);
+        std::fs::create_dir_all(&copy)?;
+        for entry in std::fs::read_dir(from).with_context(|| from.display().to_string())? {
+            let path = entry?.path();
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            if path.is_file() {
+                std::fs::write(copy.join(&*name), std::fs::read(&path)?)?;
+            } else if !path.is_symlink() && !name.starts_with('.') {
+                self.copy(&path, &format!("{to}/{name}"))?;
+            }
+        }
+        Ok(copy)
+    }
+}
+
+fn pegasus(subcommand: &str, target: &Path) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_pegasus"));
+    command.arg(subcommand).arg(target);
+    command
+}
+
+/// Runs a command, and returns how many seconds it took and what it printed.
+fn time(command: &mut Command) -> Result<(f64, String)> {
+    let start = Instant::now();
+    let output = command.stdin(Stdio::null()).output().with_context(|| format!("{command:?}"))?;
+    let seconds = start.elapsed().as_secs_f64();
+    ensure!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
+    Ok((seconds, String::from_utf8_lossy(&output.stdout).into()))
+}
+
+fn best_of(runs: usize, mut run: impl FnMut() -> Result<f64>) -> Result<f64> {
+    (0..runs).try_fold(f64::INFINITY, |best, _| Ok(best.min(run()?)))
+}
+
+fn geometric_mean(values: &[f64]) -> f64 {
+    (values.iter().map(|value| value.ln()).sum::<f64>() / values.len() as f64).exp()
+}
+
+fn main() -> Result<()> {
+    let (mut parts, mut mods) = (Vec::new(), HashMap::new());
+    for argument in std::env::args().skip(1).filter(|argument| argument != "--bench") {
+        match argument.split_once('=') {
+            Some((name @ ("id1" | "copper" | "ad"), path)) => {
+                mods.insert(name.into(), std::fs::canonicalize(path).context(path.to_owned())?);
+            }
+            None if PARTS.contains(&&*argument) => parts.push(argument),
+            _ => bail!("`{argument}` is none of {}, id1=, copper= or ad=", PARTS.join(", ")),
+        }
+    }
+    let wanted = |part: &str| parts.is_empty() || parts.iter().any(|given| given == part);
+    let shared = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared");
+    let mut bench = Bench { shared, scratch: tempfile::tempdir()?, mods, yardstick: 0.0 };
+    let mut table = Table::new();
+    bench.yardstick = kernels::measure(&bench, wanted("kernels").then_some(&mut table))?;
+    for (part, measure) in [
+        ("frames", frames::measure as fn(&Bench, &mut Table) -> Result<()>),
+        ("traces", traces::measure),
+        ("compilers", compilers::measure),
+    ] {
+        if wanted(part) {
+            measure(&bench, &mut table)?;
+        }
+    }
+    let yardstick = bench.yardstick * 1e3;
+    println!("\nBest of {RUNS} runs or more. A * marks a recorded time, scaled by the yardstick:");
+    println!("{yardstick:.2} ms here, {:.2} ms where it was recorded.", RECORDED_YARDSTICK * 1e3);
+    Ok(())
+}
