@@ -2,11 +2,14 @@
 
 use anyhow::{Context, Result, ensure};
 use std::fs::File;
-use std::io::{self, BufWriter, Read, Write};
+use std::io::{self, BufWriter, Read, Seek, Write};
 use std::path::{Path, PathBuf};
-use tempfile::TempPath;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 const MAX_FILE_BYTES: u64 = 256 << 20;
+
+/// Whether this process has files to write. If so, it goes on when nobody reads its stdout any more.
+static OWES_FILES: AtomicBool = AtomicBool::new(false);
 
 pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
     let read = || {
@@ -25,7 +28,10 @@ pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
 
 /// Results go to stdout.
 pub(crate) fn print(text: impl AsRef<[u8]>) -> Result<()> {
-    io::stdout().write_all(text.as_ref()).context("cannot write to standard output")
+    match io::stdout().write_all(text.as_ref()).context("cannot write to standard output") {
+        Err(error) if is_closed_pipe(&error) && OWES_FILES.load(Ordering::Relaxed) => Ok(()),
+        result => result,
+    }
 }
 
 /// Progress and diagnostics go to stderr, and are not worth failing for.
@@ -39,32 +45,33 @@ pub(crate) fn is_closed_pipe(error: &anyhow::Error) -> bool {
     error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
 }
 
+fn folder_of(file: &Path) -> &Path {
+    file.parent().unwrap_or(file)
+}
+
 /// A file that replaces its target only once it is whole.
 pub(crate) struct OutputFile {
     target: PathBuf,
-    /// `None` for a pipe or a device, which is written as it goes.
-    draft: Option<TempPath>,
+    /// A draft has no name, so it vanishes however the process ends. A pipe or a device gets no
+    /// draft, and is written as it goes.
+    is_draft: bool,
     writer: BufWriter<File>,
 }
 
 impl OutputFile {
     pub(crate) fn create(path: &Path) -> Result<Self> {
+        OWES_FILES.store(true, Ordering::Relaxed);
         let open = || -> io::Result<_> {
             if path.metadata().is_ok_and(|existing| !existing.is_file()) {
-                return Ok((File::create(path)?, None, path.to_owned()));
+                return Ok((File::create(path)?, false, path.to_owned()));
             }
             // Through a link, it is the file behind it that is replaced.
             let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-            let folder = target.parent().unwrap_or(&target);
-            let draft = tempfile::Builder::new()
-                .prefix(".pegasus")
-                .make_in(folder, |path| File::create_new(path))?;
-            let (file, draft) = draft.into_parts();
-            Ok((file, Some(draft), target))
+            Ok((tempfile::tempfile_in(folder_of(&target))?, true, target))
         };
-        let (file, draft, target) =
+        let (file, is_draft, target) =
             open().with_context(|| format!("cannot write {}", path.display()))?;
-        Ok(Self { target, draft, writer: BufWriter::new(file) })
+        Ok(Self { target, is_draft, writer: BufWriter::new(file) })
     }
 
     pub(crate) fn write<T>(
@@ -75,10 +82,17 @@ impl OutputFile {
     }
 
     pub(crate) fn finish(mut self) -> Result<()> {
-        let (draft, target) = (self.draft.take(), self.target.clone());
+        let (is_draft, target) = (self.is_draft, self.target.clone());
         self.write(|writer| {
             writer.flush()?;
-            Ok(draft.map_or(Ok(()), |draft| draft.persist(target))?)
+            if is_draft {
+                let mut whole = tempfile::Builder::new()
+                    .make_in(folder_of(&target), |path| File::create_new(path))?;
+                writer.rewind()?;
+                io::copy(writer.get_mut(), whole.as_file_mut())?;
+                whole.persist(target)?;
+            }
+            Ok(())
         })
     }
 

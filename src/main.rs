@@ -9,12 +9,20 @@ mod loot;
 mod mod_source;
 mod run;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use std::process::ExitCode;
 
 /// Runs Quake mods without Quake.
 #[derive(Parser)]
-#[command(version)]
+#[command(
+    version,
+    after_help = "Examples:
+  pegasus run                     play the demo
+  pegasus new mymod               start a mod
+  pegasus test mymod              run its tests
+  pegasus profile mymod --bots 2  see what its frames cost
+  pegasus compare                 see where traces disagree"
+)]
 struct Arguments {
     #[command(subcommand)]
     command: Command,
@@ -30,6 +38,13 @@ enum Command {
     Run(Box<run::Arguments>),
     /// Check a spreadsheet of loot tables, and give each item's odds
     Loot(loot::Arguments),
+    /// Print the script that completes pegasus's arguments in a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+/// An error in the flags that only shows after parsing them. Its exit status is 2.
+fn misuse(message: &str) -> anyhow::Error {
+    clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, format!("{message}\n")).into()
 }
 
 fn main() -> ExitCode {
@@ -38,11 +53,19 @@ fn main() -> ExitCode {
         Command::Disasm(arguments) => disasm::main(&arguments),
         Command::Run(arguments) => run::main(&arguments),
         Command::Loot(arguments) => loot::main(&arguments),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "pegasus", &mut script);
+            io::print(script)
+        }
     };
     match result {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) if io::is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
+            if let Some(misuse) = error.downcast_ref::<clap::Error>() {
+                misuse.exit();
+            }
             io::report(&format!("error: {error:#}\n"));
             ExitCode::FAILURE
         }

@@ -38,6 +38,10 @@ pub(crate) struct Logs {
 }
 
 impl Logs {
+    pub(super) fn is_empty(&self) -> bool {
+        self.state.is_none() && self.save.is_none() && !self.wants_events()
+    }
+
     pub(crate) fn wants_events(&self) -> bool {
         self.events.is_some() || self.replay.is_some()
     }

@@ -4,6 +4,7 @@ mod link;
 mod logs;
 mod setup;
 mod summary;
+mod tour;
 
 use crate::io::{self, OutputFile};
 use anyhow::{Context, Result};
@@ -14,6 +15,11 @@ pub(crate) use setup::Setup;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  pegasus run
+  pegasus run mymod --map e1m1 --basedir ~/Quake --bots 2 --set coop=1
+  pegasus run mymod --map arena.map --input walk.txt --replay walk.html
+  pegasus run mymod --map maps/ --seed 1,2,3 --bots 2")]
 pub(crate) struct Arguments {
     #[command(flatten)]
     setup: Setup,
@@ -47,6 +53,10 @@ pub(crate) trait Instrument {
 
 pub(crate) fn main(arguments: &Arguments) -> Result<()> {
     let json = arguments.json.as_deref().map(OutputFile::create).transpose()?;
+    let stops = arguments.setup.stops();
+    if stops.len() > 1 && arguments.logs.is_empty() && arguments.watch_field.is_empty() {
+        return tour::main(&arguments.setup, &stops, json);
+    }
     let (mut session, title) = arguments.setup.session(arguments.logs.wants_events())?;
     for (entities, field) in &arguments.watch_field {
         session.server.watch(entities.clone(), field).context("--watch-field")?;

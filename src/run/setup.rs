@@ -1,6 +1,8 @@
 //! The flags that say what to play, and the session that they describe.
 
+use super::tour::Stop;
 use crate::game::{GameArguments, load_level};
+use crate::mod_source::{CompileArguments, Mod, has_extension};
 use crate::{embedded, io, mod_source};
 use anyhow::{Context, Result, anyhow};
 use clap::value_parser;
@@ -16,9 +18,10 @@ pub(crate) struct Setup {
     /// A folder with a progs.src or a progs.dat, either file itself, or one .qc file
     #[arg(value_name = "MOD")]
     source: Option<PathBuf>,
-    /// A .bsp or .map file, or a map's name in the game folders [default: the demo's barn]
+    /// A .bsp or .map file, or a map's name in the game folders. `run` takes several, or a folder of
+    /// them [default: the demo's barn]
     #[arg(long)]
-    map: Option<PathBuf>,
+    map: Vec<PathBuf>,
     /// Start from a saved game, on its map unless --map says where that is
     #[arg(long, value_name = "FILE.sav")]
     load: Option<PathBuf>,
@@ -28,9 +31,9 @@ pub(crate) struct Setup {
     /// Frames in a second of game time
     #[arg(long, default_value_t = 72.0, value_parser = frame_rate)]
     fps: f64,
-    /// The seed of random() and of monster movement
-    #[arg(long, default_value_t = 1)]
-    seed: u32,
+    /// The seed of random() and of monster movement. `run` takes several, as in 1,2,3
+    #[arg(long, default_value = "1", value_delimiter = ',')]
+    seed: Vec<u32>,
     /// How many client slots the server has; this does not turn deathmatch on
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u32).range(1..=255))]
     clients: u32,
@@ -55,6 +58,8 @@ pub(crate) struct Setup {
     /// Keep the files that the mod writes, under DIR/data; otherwise they go to a scratch folder
     #[arg(long, value_name = "DIR")]
     write_dir: Option<PathBuf>,
+    #[command(flatten)]
+    compile: CompileArguments,
     #[command(flatten)]
     game: GameArguments,
     #[command(flatten)]
@@ -101,16 +106,52 @@ fn read_save(path: &Path) -> Result<(Save, String)> {
 }
 
 impl Setup {
+    /// Every map with every seed.
+    pub(super) fn stops(&self) -> Vec<Stop> {
+        let mut maps = Vec::new();
+        for map in &self.map {
+            let files = map.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+            let mut inside: Vec<_> = files.filter(|file| has_extension(file, "bsp")).collect();
+            inside.sort();
+            maps.extend(
+                if inside.is_empty() { vec![map.clone()] } else { inside }.into_iter().map(Some),
+            );
+        }
+        maps.resize(maps.len().max(1), None);
+        let stops = maps
+            .iter()
+            .flat_map(|map| self.seed.iter().map(|&seed| Stop { map: map.clone(), seed }));
+        stops.collect()
+    }
+
+    pub(super) fn load_mod(&self) -> Result<Mod> {
+        let load = |path| mod_source::load_with(path, &self.compile);
+        self.source.as_deref().map_or_else(embedded::demo, load)
+    }
+
     /// A session whose level has not started yet, and a title that names its mod and map.
     pub(crate) fn session(&self, events: bool) -> Result<(Session, String)> {
-        let loaded = self.source.as_deref().map_or_else(embedded::demo, mod_source::load)?;
+        let [stop] = &self.stops()[..] else {
+            return Err(crate::misuse(
+                "profiles, logs, saves and watches need a single map and seed",
+            ));
+        };
+        self.session_at(&self.load_mod()?, stop, events)
+    }
+
+    pub(super) fn session_at(
+        &self,
+        loaded: &Mod,
+        stop: &Stop,
+        events: bool,
+    ) -> Result<(Session, String)> {
         let save = self.load.as_deref().map(read_save).transpose()?;
         let mut options = Options::default();
-        options.files = Arc::new(self.game.files(loaded.folder.as_deref(), self.map.as_deref())?);
+        options.files = Arc::new(self.game.files(loaded.folder.as_deref(), stop.map.as_deref())?);
         options.write_folder.clone_from(&self.write_dir);
         options.clients = self.clients.max(self.bots + u32::from(self.input.is_some()));
         options.clients = options.clients.max(save.as_ref().map_or(0, |(save, _)| save.slots()));
-        (options.fps, options.seed) = (self.fps, self.seed);
+        (options.fps, options.seed) = (self.fps, stop.seed);
         (options.statement_budget, options.events) = (self.statement_budget, events);
         options.cvars.clone_from(&self.cvars);
         options.collision = match self.collision {
@@ -126,14 +167,14 @@ impl Setup {
         };
         let saved_map = save.as_ref().map(|(save, _)| PathBuf::from(save.map()));
         let level =
-            match self.map.clone().or(saved_map.filter(|map| map != Path::new(embedded::MAP))) {
+            match stop.map.clone().or(saved_map.filter(|map| map != Path::new(embedded::MAP))) {
                 Some(map) => load_level(&map, &options.files)?,
                 None => embedded::level()?,
             };
         let title = format!("{} on {}", loaded.name, level.name);
         let extensions = Extensions::default().with(self.link.modules());
-        let server =
-            Server::new(loaded.program, level, options, extensions).context(loaded.name)?;
+        let server = Server::new(loaded.program.clone(), level, options, extensions)
+            .context(loaded.name.clone())?;
         let script = match &self.input {
             Some(path) => Script::parse(&io::read(path)?, &server)
                 .map_err(|cause| anyhow!("{}, {cause}", path.display()))?,
