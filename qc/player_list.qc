@@ -8,6 +8,7 @@ float(entity client, string name) players_register = #850;  // joins or renames;
 void(entity client, float reason) players_drop = #851;      // disconnects the client
 void(string word) players_filter = #855;                    // refuses names that contain the word
 void(float seconds) players_timeout = #856;                 // of silence; 30 at first
+void(entity client, float on) players_silence = #857;       // cuts its line, to try a timeout
 
 // What a client sees. Changes go out at the end of the frame.
 float(entity viewer) players_count = #852;

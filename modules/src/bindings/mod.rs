@@ -88,7 +88,7 @@ impl Extension for Modules {
         }
         players {
             850 players_register 851 players_drop 852 players_count 853 players_name
-            854 players_notice 855 players_filter 856 players_timeout
+            854 players_notice 855 players_filter 856 players_timeout 857 players_silence
         }
     };
 

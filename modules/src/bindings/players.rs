@@ -38,12 +38,19 @@ pub(super) fn drop_client(server: &mut Server, slot: Slot, reason: Reason) -> Re
     server.act(Entity(slot.into()), &Action::Leave)
 }
 
+fn silence(game: &mut Game, slot: Slot, on: bool) {
+    if on && game.seats.contains_key(&slot) {
+        game.up.silent.insert(slot);
+    } else {
+        game.up.silent.remove(&slot);
+    }
+}
+
 pub(super) fn obey(game: &mut Game, slot: Slot, verb: &str, words: &[Vec<u8>]) -> Result {
     list(game);
     match (verb, words.first().map_or(&b"1"[..], Vec::as_slice)) {
         ("rename", name) => game.seats[&slot].players.register(name, &mut game.up),
-        (_, b"1") => _ = game.up.silent.insert(slot),
-        (_, b"0") => _ = game.up.silent.remove(&slot),
+        (_, on @ (b"0" | b"1")) => silence(game, slot, on == b"1"),
         (_, other) => {
             return Err(Fault::new(format!("`{verb}` takes 0 or 1, not `{}`", readable(other))));
         }
@@ -96,6 +103,14 @@ pub(super) fn players_filter(server: &mut Server) -> Result {
 pub(super) fn players_timeout(server: &mut Server) -> Result {
     with(server, |game, server| {
         list(game).0.timeout = server.seconds(0)?;
+        Ok(())
+    })
+}
+
+pub(super) fn players_silence(server: &mut Server) -> Result {
+    let (slot, on) = (server.slot(0)?, server.float_argument(1) != 0.0);
+    with(server, |game, _| {
+        silence(game, slot, on);
         Ok(())
     })
 }
