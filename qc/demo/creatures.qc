@@ -8,6 +8,7 @@ float RETURN_AFTER = 8, CORPSE_LASTS = 30;
 .float decisions;
 .entity perch;                      // the one that it last thought about
 .vector home;
+.string spoils;                     // the loot table of its corpse
 
 void() creature_decide;
 
@@ -135,7 +136,7 @@ void(entity attacker) creature_die =
     dprint(attacker.netname, " brings down ", self.netname, ".\n");
     attacker.frags = attacker.frags + 1;
     killed_monsters = killed_monsters + 1;
-    leave_corpse();
+    spoils_leave(leave_corpse(), self.spoils);
 
     self.solid = SOLID_NOT;
     self.velocity = '0 0 0';
@@ -144,8 +145,9 @@ void(entity attacker) creature_die =
     self.nextthink = time + RETURN_AFTER;
 };
 
-void(vector low, vector high, float vigour, float pace, float bite) creature_start =
+void(string kind, vector low, vector high, float vigour, float pace, float bite) creature_start =
 {
+    self.spoils = kind;
     self.max_health = vigour;
     self.speed = pace;
     self.peck = bite;
@@ -160,6 +162,6 @@ void(vector low, vector high, float vigour, float pace, float bite) creature_sta
 };
 
 // Small enough for the vent, but Quake takes any such box for a player's.
-void() monster_moth = { creature_start('-6 -6 -6', '6 6 6', 20, 360, 2); };
-void() monster_owl = { creature_start(VEC_HULL_MIN, VEC_HULL_MAX, 60, 320, 15); };
-void() monster_griffin = { creature_start(VEC_HULL2_MIN, VEC_HULL2_MAX, 200, 260, 45); };
+void() monster_moth = { creature_start("moth", '-6 -6 -6', '6 6 6', 20, 360, 2); };
+void() monster_owl = { creature_start("owl", VEC_HULL_MIN, VEC_HULL_MAX, 60, 320, 15); };
+void() monster_griffin = { creature_start("griffin", VEC_HULL2_MIN, VEC_HULL2_MAX, 200, 260, 45); };

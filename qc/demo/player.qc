@@ -64,11 +64,15 @@ void() PutClientInServer =
 void() ClientConnect =
 {
     bprint(self.netname, " comes into the barn.\n");
+    hud_connect();
+    gates_connect();
+    roster_connect();
 };
 
 void() ClientDisconnect =
 {
     bprint(self.netname, " goes home.\n");
+    roster_disconnect();
     self.solid = SOLID_NOT;
     self.takedamage = DAMAGE_NO;
     self.health = 0;
@@ -110,6 +114,10 @@ void() PlayerPreThink =
 
 void() PlayerPostThink =
 {
+    hud_think();
+    spoils_think();
+    gates_think();
+    roster_think();
     if (!self.button0 || time < self.ready_at)
         return;
     if (self.deadflag)

@@ -5,8 +5,22 @@
 void() main = {};
 void() StartFrame = {};
 
+// The four modules, a file each. In an engine that lacks one, the demo does without.
+void() hud_start, spoils_start, gates_start, roster_start;
+
+float(string name) has_extension =
+{
+    if (!cvar("pr_checkextension"))
+        return FALSE;
+    return checkextension(name);
+};
+
 void() worldspawn =
 {
+    hud_start();
+    spoils_start();
+    gates_start();
+    roster_start();
     dprint("Dusk in the barn. Each creature asks the tracebox before it flies.\n\n");
 };
 

@@ -13,7 +13,13 @@ use std::path::{Path, PathBuf};
 pub(super) const DEFINITIONS: (&str, &str) = ("pegasus:defs.qc", include_str!("../../qc/defs.qc"));
 
 /// Files that any source can name, wherever it lies.
-const BUILT_IN: &[(&str, &str)] = &[DEFINITIONS];
+const BUILT_IN: &[(&str, &str)] = &[
+    DEFINITIONS,
+    ("pegasus:status_bar.qc", include_str!("../../qc/status_bar.qc")),
+    ("pegasus:loot.qc", include_str!("../../qc/loot.qc")),
+    ("pegasus:doors.qc", include_str!("../../qc/doors.qc")),
+    ("pegasus:player_list.qc", include_str!("../../qc/player_list.qc")),
+];
 
 #[derive(clap::Args, Default)]
 #[command(next_help_heading = "Compiling")]

@@ -1,6 +1,7 @@
 //! The real program, run in a scratch folder as a user would. One module for each topic.
 
 mod ecosystem;
+mod modules;
 mod run;
 
 use std::path::{Path, PathBuf};

@@ -1,0 +1,60 @@
+// The player list. A radio that goes into the pond falls silent, and its owner times out.
+
+float SILENCE_ALLOWED = 8;
+float NOTICES_TOLD = 6;
+
+float has_player_list, notices_told;
+entity reader;                      // the player whose feed the story follows
+.float soaked;
+.float notices_read;
+
+void() roster_start =
+{
+    has_player_list = has_extension("PEGASUS_PLAYERLIST");
+    if (has_player_list)
+        players_timeout(SILENCE_ALLOWED);
+};
+
+void() roster_connect =
+{
+    if (has_player_list)
+        players_register(self, self.netname);
+};
+
+void() roster_disconnect =
+{
+    if (reader == self)
+        reader = world;
+};
+
+void() roster_read_feed =
+{
+    local float count;
+
+    for (count = 0; players_notice(self, count) != ""; count = count + 1) {
+        if (count >= self.notices_read && notices_told < NOTICES_TOLD) {
+            notices_told = notices_told + 1;
+            say_time();
+            dprint(self.netname, "'s feed: ", players_notice(self, count), ".\n");
+        }
+    }
+    self.notices_read = count;
+};
+
+void() roster_think =
+{
+    if (!has_player_list)
+        return;
+    if (self.waterlevel >= 2 && !self.soaked) {
+        self.soaked = TRUE;
+        players_silence(self, TRUE);
+        if (notices_told < NOTICES_TOLD) {
+            say_time();
+            dprint(self.netname, " wades into the pond, and the radio goes dead.\n");
+        }
+    }
+    if (!reader)
+        reader = self;
+    if (reader == self && notices_told < NOTICES_TOLD)
+        roster_read_feed();
+};
