@@ -1,6 +1,7 @@
 // Creatures that flit from perch to perch, and fly only where the tracebox says that they can.
 
 float DECISIONS_TOLD = 5;           // by each creature, so that the story fits a screen
+float KILLS_TOLD = 3;
 float PECK_REACH = 96;
 float RETURN_AFTER = 8, CORPSE_LASTS = 30;
 
@@ -132,8 +133,10 @@ entity() leave_corpse =
 
 void(entity attacker) creature_die =
 {
-    say_time();
-    dprint(attacker.netname, " brings down ", self.netname, ".\n");
+    if (killed_monsters < KILLS_TOLD) {
+        say_time();
+        dprint(attacker.netname, " brings down ", self.netname, ".\n");
+    }
     attacker.frags = attacker.frags + 1;
     killed_monsters = killed_monsters + 1;
     spoils_leave(leave_corpse(), self.spoils);

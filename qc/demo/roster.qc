@@ -1,11 +1,10 @@
-// The player list. A radio that goes into the pond falls silent, and its owner times out.
+// The player list. Now and then the pond ruins a radio, and its owner falls silent and times out.
 
-float SILENCE_ALLOWED = 8;
-float NOTICES_TOLD = 6;
+float SILENCE_ALLOWED = 6, SOAKING_EVERY = 30;
+float NOTICES_TOLD = 5;
 
-float has_player_list, notices_told;
+float has_player_list, notices_told, next_soaking;
 entity reader;                      // the player whose feed the story follows
-.float soaked;
 .float notices_read;
 
 void() roster_start =
@@ -45,8 +44,8 @@ void() roster_think =
 {
     if (!has_player_list)
         return;
-    if (self.waterlevel >= 2 && !self.soaked) {
-        self.soaked = TRUE;
+    if (self.waterlevel >= 2 && time > next_soaking) {
+        next_soaking = time + SOAKING_EVERY;
         players_silence(self, TRUE);
         if (notices_told < NOTICES_TOLD) {
             say_time();
