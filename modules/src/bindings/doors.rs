@@ -10,6 +10,8 @@ use super::game::Stream;
 use super::with;
 use crate::doors::{self, Mode, Seed, Tick};
 
+const MAX_BOUND: usize = 1024;
+
 /// A bound entity, with what was taken from it when it opened.
 #[derive(Default)]
 struct Door {
@@ -41,13 +43,16 @@ impl Doors {
         }
     }
 
-    fn bind(&mut self, entity: Entity, bit: u8) {
+    fn bind(&mut self, entity: Entity, bit: u8) -> Result {
         if let Some(place) = self.place(entity) {
             self.doors[place].bit = bit;
-        } else {
+        } else if self.doors.len() < MAX_BOUND {
             self.entities.push(entity);
             self.doors.push(Door { bit, ..Door::default() });
+        } else {
+            return Err(Fault::new(format!("over the limit of {MAX_BOUND} bound entities")));
         }
+        Ok(())
     }
 
     fn place(&self, entity: Entity) -> Option<usize> {
@@ -177,7 +182,7 @@ pub(super) fn doors_keep_period(server: &mut Server) -> Result {
 
 pub(super) fn doors_bind(server: &mut Server) -> Result {
     let (door, bit) = (server.living(0, "door")?, server.whole(1, "bit", 0..=7)?);
-    change(server, |doors, _| doors.bind(door, bit as u8))
+    change(server, |doors, _| doors.bind(door, bit as u8))?
 }
 
 pub(super) fn doors_state(server: &mut Server) -> Result {

@@ -1,6 +1,6 @@
 //! Both halves of every module, the link between them, and their life from frame to frame.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
 use pegasus_server::{Action, Result, Server};
@@ -19,6 +19,8 @@ pub(super) struct Seat {
     /// `None` until the mod uses it.
     pub(super) bar: Option<Bar>,
     pub(super) loot: loot::Client,
+    /// Loot's notices, newest first.
+    pub(super) chat: VecDeque<Vec<u8>>,
     pub(super) doors: doors::Client,
     pub(super) players: players::Client,
     pub(super) view: View,
@@ -103,6 +105,7 @@ impl Game {
         let seat = Seat {
             bar: None,
             loot: loot::Client::new(slot),
+            chat: VecDeque::new(),
             doors: doors::Client::new(slot),
             players: players::Client::new(slot),
             view: View::default(),
@@ -138,7 +141,10 @@ impl Game {
             seat.view.stale = true;
             match (Module::of(&bytes), &mut seat.bar) {
                 (Some(Module::StatusBar), Some(bar)) => bar.client.receive(&bytes),
-                (Some(Module::Loot), _) => seat.loot.receive(&bytes).map(drop),
+                (Some(Module::Loot), _) => seat
+                    .loot
+                    .receive(&bytes)
+                    .map(|notice| notice.iter().for_each(|it| seat.hear(server, it))),
                 (Some(Module::Doors), _) => {
                     seat.doors.receive(&bytes, self.now.into(), &mut self.up)
                 }

@@ -12,13 +12,17 @@ use super::{read_seat, with};
 use crate::Slot;
 use crate::loot::{Loot, Notice, Outcome};
 
+const CHAT_LINES: usize = 32;
+
 impl Seat {
-    /// A line of this client's chat.
-    pub(super) fn chat_line(&self, server: &Server, notice: &Notice) -> Vec<u8> {
-        notice.text(|looter| {
+    /// Adds to this client's chat, under the name that the looter has now.
+    pub(super) fn hear(&mut self, server: &Server, notice: &Notice) {
+        let line = notice.text(|looter| {
             let player = Slot::try_from(looter).ok().and_then(|slot| self.name_of(server, slot));
             player.unwrap_or(b"Someone").to_vec()
-        })
+        });
+        self.chat.truncate(CHAT_LINES - 1);
+        self.chat.push_front(line);
     }
 }
 
@@ -203,9 +207,7 @@ pub(super) fn loot_sparkles(server: &mut Server) -> Result {
 
 pub(super) fn loot_notice(server: &mut Server) -> Result {
     let age = server.count(1, "age")? as usize;
-    let text = read_seat(server, |seat, server, _| {
-        Some(seat.chat_line(server, seat.loot.notices().nth_back(age)?))
-    })?;
+    let text = read_seat(server, |seat, _, _| seat.chat.get(age).cloned())?;
     server.answer_text(&text.unwrap_or_default())
 }
 

@@ -46,14 +46,13 @@ fn parts(seat: &Seat, server: &Server, now: Duration) -> [(&'static str, Value);
     let bar = [Line::First, Line::Second].map(|line| json_text(&seat.render(server, line)));
     let panel =
         seat.loot.panel().map(|(corpse, items)| json!({ "corpse": corpse, "items": items }));
-    let chat = seat.loot.notices().rev().take(CHAT_LINES);
     [
         ("bar", json!(bar)),
         ("panel", json!(panel)),
         ("sparkles", seat.loot.sparkles().collect()),
         ("credits", json!(seat.loot.credits())),
         ("inventory", seat.loot.inventory().collect()),
-        ("chat", chat.map(|notice| json_text(&seat.chat_line(server, notice))).collect()),
+        ("chat", seat.chat.iter().take(CHAT_LINES).map(|line| json_text(line)).collect()),
         ("doors", json!(seat.doors.state(now.into()))),
         ("players", seat.players.list().map(|(_, name)| json_text(name)).collect()),
         ("feed", seat.players.notices(now).map(|notice| json_text(&notice.text())).collect()),

@@ -1,11 +1,9 @@
-//! What a player sees of loot: sparkles, the panel, the inventory and the chat.
+//! What a player sees of loot: sparkles, the panel, the inventory and notices.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeMap;
 
 use super::{Entity, Message, Refusal, Request};
 use crate::{DecodeError, Delivery, Slot, Transport};
-
-const MAX_NOTICES: usize = 32;
 
 /// A line for the chat. It never changes what a client owns: replication alone does that.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -47,25 +45,18 @@ pub struct Client {
     panel: Option<Entity>,
     credits: u64,
     stacks: BTreeMap<String, u64>,
-    notices: VecDeque<Notice>,
 }
 
 impl Client {
     /// A client that owns nothing and knows of no corpse.
     pub fn new(slot: Slot) -> Self {
-        let (corpses, stacks, notices) = Default::default();
-        Self { slot, corpses, panel: None, credits: 0, stacks, notices }
+        Self { slot, corpses: BTreeMap::new(), panel: None, credits: 0, stacks: BTreeMap::new() }
     }
 
     /// Applies one message from the server, and gives the notice that it brought, if any. A bad
     /// message changes nothing.
-    pub fn receive(&mut self, bytes: &[u8]) -> Result<Option<&Notice>, DecodeError> {
-        let Some(notice) = self.apply(Message::decode(bytes)?) else { return Ok(None) };
-        if self.notices.len() == MAX_NOTICES {
-            self.notices.pop_front();
-        }
-        self.notices.push_back(notice);
-        Ok(self.notices.back())
+    pub fn receive(&mut self, bytes: &[u8]) -> Result<Option<Notice>, DecodeError> {
+        Message::decode(bytes).map(|message| self.apply(message))
     }
 
     fn apply(&mut self, message: Message) -> Option<Notice> {
@@ -137,10 +128,5 @@ impl Client {
     /// This client's items, each with the size of its stack.
     pub fn inventory(&self) -> impl Iterator<Item = (&str, u64)> {
         self.stacks.iter().map(|(item, &count)| (&item[..], count))
-    }
-
-    /// The last 32 notices, oldest first.
-    pub fn notices(&self) -> impl DoubleEndedIterator<Item = &Notice> {
-        self.notices.iter()
     }
 }

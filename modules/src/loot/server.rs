@@ -63,9 +63,12 @@ impl Server {
         self.remove(client.into(), out)
     }
 
-    /// Forgets an entity that has left the world, and all that it owned. Gives what was left on it.
+    /// Forgets an entity that has left the world, and all that it owned unless it is a client.
+    /// Gives what was left on it.
     pub fn remove(&mut self, entity: Entity, out: &mut impl Transport) -> Loot {
-        self.owners.remove(&entity);
+        if self.client_of(entity).is_none() {
+            self.owners.remove(&entity);
+        }
         self.fill(entity, Loot::default(), out)
     }
 
@@ -261,9 +264,12 @@ impl Server {
         }
     }
 
+    fn client_of(&self, entity: Entity) -> Option<Slot> {
+        Slot::try_from(entity).ok().filter(|slot| self.clients.contains(slot))
+    }
+
     fn tell(&self, owner: Entity, message: Message, out: &mut impl Transport) {
-        if let Some(client) = Slot::try_from(owner).ok().filter(|slot| self.clients.contains(slot))
-        {
+        if let Some(client) = self.client_of(owner) {
             out.send(client, Delivery::Reliable, &message.encode());
         }
     }

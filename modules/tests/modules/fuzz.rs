@@ -1,6 +1,4 @@
-//! Seeded mutations of good input. Set `PEGASUS_FUZZ_SECONDS` for a long run.
-
-use std::time::{Duration, Instant};
+//! Seeded mutations of good input.
 
 use pegasus_modules::status_bar::Line;
 use pegasus_modules::{Link, doors, loot, players, status_bar};
@@ -8,41 +6,11 @@ use pegasus_modules::{Link, doors, loot, players, status_bar};
 use crate::ms;
 use crate::tables::EXAMPLE;
 
-/// Gives `read` mutants of the samples; it says whether it took each one.
-fn fuzz(samples: &[&[u8]], slice: u64, mut read: impl FnMut(&[u8]) -> bool) {
-    assert!(samples.iter().all(|sample| read(sample)), "the samples are good");
-    let seconds = std::env::var("PEGASUS_FUZZ_SECONDS").ok().map(|text| text.parse().unwrap());
-    let end = seconds.map(|seconds| Instant::now() + Duration::from_secs(seconds));
-    let mut random = fastrand::Rng::with_seed(1);
-    let (mut inputs, mut taken) = (0, 0);
-    while end.map_or(inputs < slice, |end| Instant::now() < end) {
-        let mut input = random.choice(samples).unwrap().to_vec();
-        for _ in 0..random.u8(1..5) {
-            let other = random.choice(samples).unwrap();
-            let (at, from) = (random.usize(..=input.len()), random.usize(..other.len()));
-            let patch = match random.u8(..4) {
-                0 => vec![random.u8(..)],
-                1 => vec![
-                    *random.choice(b"\0\xff\x80\x7f,;.%@\"\n09-e").unwrap();
-                    random.usize(1..4)
-                ],
-                2 => other[from..random.usize(from..=other.len())].to_vec(),
-                _ => Vec::new(),
-            };
-            input.splice(at..input.len().min(at + random.usize(..3)), patch);
-        }
-        inputs += 1;
-        taken += u64::from(read(&input));
-    }
-    println!("{inputs} inputs, {taken} taken");
-    assert!(0 < taken && taken < inputs);
-}
-
 #[test]
 fn fuzz_tables() {
     let german = "sep=;\r\nTitel\r\nItem;Rate (%);Table;Base credit;Credit spread\r\n\"é;\";12,5;a;1.000;2\r\n@a;1;b";
     let utf16: Vec<u8> = EXAMPLE.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    fuzz(&[EXAMPLE.as_bytes(), german.as_bytes(), &utf16], 1000, |file| {
+    pegasus_fuzz::mutants(&[EXAMPLE.as_bytes(), german.as_bytes(), &utf16], 1000, |file| {
         let tables = loot::Tables::parse(file);
         match &tables {
             Err(error) => assert!(!error.to_string().contains(char::is_control), "{error:?}"),
@@ -89,7 +57,7 @@ fn fuzz_messages() {
     let mut doors = (doors::Server::new(1, doors::Tick::new(0)), doors::Client::new(1));
     let mut players = (players::Server::default(), players::Client::new(1));
     let mut count = 0;
-    fuzz(MESSAGES, 50_000, |bytes| {
+    pegasus_fuzz::mutants(MESSAGES, 50_000, |bytes| {
         let out = &mut Link::default();
         if count % 1000 == 0 {
             loot.1 = loot::Client::new(1);

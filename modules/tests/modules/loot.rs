@@ -13,6 +13,7 @@ const FAR_OGRE: Entity = 301;
 struct Game {
     server: Server,
     clients: BTreeMap<Slot, Client>,
+    chats: BTreeMap<Slot, Vec<String>>,
     down: Link,
     up: Link,
 }
@@ -44,7 +45,10 @@ impl Game {
             outcomes.push(outcome.unwrap());
         }
         for packet in arrived(&mut self.down) {
-            self.clients.get_mut(&packet.client).unwrap().receive(&packet.bytes).unwrap();
+            let notice = self.clients.get_mut(&packet.client).unwrap().receive(&packet.bytes);
+            let line =
+                notice.unwrap().map(|it| text(&it.text(|looter| format!("P{looter}").into())));
+            self.chats.entry(packet.client).or_default().extend(line);
         }
         outcomes
     }
@@ -56,11 +60,6 @@ impl Game {
 
     fn panel(&self, slot: Slot) -> Option<String> {
         self.clients[&slot].panel().map(|(_, items)| items.join(" "))
-    }
-
-    fn chat(&self, slot: Slot) -> Vec<String> {
-        let name = |looter| format!("P{looter}").into_bytes();
-        self.clients[&slot].notices().map(|notice| text(&notice.text(name))).collect()
     }
 }
 
@@ -85,7 +84,7 @@ fn the_whole_flow_from_death_to_an_empty_corpse() {
     assert_eq!((game.panel(1), game.panel(2), game.server.viewing(1)), (None, None, None));
     assert_eq!((game.server.loot(OGRE), game.clients[&3].sparkles().count()), (None, 0));
     let chat = ["P1 looted 50 credits", "P2 is looting", "P1 took axe"];
-    assert_eq!(game.chat(3), [&chat[..], &["P2 took shells"; 2]].concat());
+    assert_eq!(game.chats[&3], [&chat[..], &["P2 took shells"; 2]].concat());
 }
 
 #[test]
@@ -107,8 +106,8 @@ fn the_server_checks_each_request() {
     let far = "Cannot loot: the corpse is out of reach";
     let (none, gone) =
         ("Cannot loot: there is nothing to loot", "Cannot loot: the item is not there");
-    assert_eq!(game.chat(1), [none, far, far, far, "P2 took axe", gone]);
-    assert_eq!(game.chat(2), ["P2 took axe"]);
+    assert_eq!(game.chats[&1], [none, far, far, far, "P2 took axe", gone]);
+    assert_eq!(game.chats[&2], ["P2 took axe"]);
     assert_eq!((game.server.credits(1), game.server.owned(1, "axe")), (0, 0));
 }
 
@@ -170,7 +169,7 @@ fn nothing_is_duplicated_or_lost_in_any_interleaving() {
         for now in 0..2000 {
             // Entities 1 to 4 are the clients, whose bodies can be looted too.
             let (slot, corpse, item) = (random.u8(1..=4), random.u32(1..8), random.usize(..4));
-            let Game { server, clients, down, up } = &mut game;
+            let Game { server, clients, down, up, .. } = &mut game;
             match (clients.get_mut(&slot), random.u8(..40)) {
                 _ if now >= 1950 => {}
                 (None, _) => {

@@ -1,5 +1,6 @@
 //! The status bar, loot, doors and player list, called from real QuakeC.
 
+mod demo;
 mod doors;
 mod loot;
 mod players;
@@ -109,6 +110,7 @@ fn a_bad_argument_is_an_error_with_a_stack_trace() {
         ("doors_seed(0, 0)", "the seed must be above 0"),
         ("doors_seed(19051, 19583)", "it is 0x4a6b4c7f"),
         ("doors_bind(gate, 8)", "bit must be a whole number from 0 to 7, not 8"),
+        ("while (1) doors_bind(spawn(), 0)", "over the limit of 1024 bound entities"),
         ("players_drop(ada, 3)", "reason must be a whole number from 0 to 2, not 3"),
         ("players_timeout(0)", "seconds must be from 0.01 to 1000000, not 0"),
     ] {

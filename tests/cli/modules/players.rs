@@ -50,3 +50,13 @@ fn a_silent_client_lasts_30_seconds_and_can_speak_again() {
     assert_eq!(game.ok(&format!("{RUN} --frames 2990")).stdout, "");
     assert_eq!(game.ok(&format!("{RUN} --frames 3010")).stdout, "[Ada]\n");
 }
+
+#[test]
+fn a_client_dropped_as_it_connects_is_never_put_in_the_level() {
+    let bouncer =
+        "void() ClientConnect = { if (self == bob) players_drop(self, PLAYERS_KICKED); };";
+    assert_eq!(
+        play(&game(bouncer, &[(2, "show(ada.health); show(bob.health);")], ""), ""),
+        ["100 0"]
+    );
+}
