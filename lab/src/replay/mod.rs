@@ -11,8 +11,8 @@ use track::Tracks;
 
 const PAGE: Page = Page {
     body: include_str!("page.html"),
-    style: include_str!("page.css"),
-    script: include_str!("page.js"),
+    style: concat!(include_str!("page.css"), include_str!("modules.css")),
+    script: concat!(include_str!("page.js"), include_str!("modules.js")),
 };
 
 /// How often a second places are noted. The page fills in between.

@@ -9,9 +9,9 @@ const CENTRE_SECONDS = 2, MESSAGES_SHOWN = 200;
 /**
  * What is shown: the frame, the chosen client's entity number, and the track last clicked. Each
  * function in `panels` is called with the frame and the client whenever they change; a panel adds
- * its own card to #panels, and finds its events in `DATA.events`.
+ * its own card to #panels, and finds its events in `DATA.events`. Each in `overlays` draws on the plan.
  */
-const replay = { frame: 0, client: null, picked: null, playing: false, panels: [] };
+const replay = { frame: 0, client: null, picked: null, playing: false, panels: [], overlays: [] };
 
 const tracks = DATA.tracks.sort((a, b) => LAYERS.indexOf(a.role) - LAYERS.indexOf(b.role));
 const seconds = (frame) => (frame / DATA.fps).toFixed(1);
@@ -166,6 +166,7 @@ function showCost(frame) {
 
 const view = new PlanView(byId("plan"), DATA.levels[0]?.plan ?? { floors: [], walls: [] }, (pen, view) => {
   for (const track of tracks.filter(isPresent)) drawThing(pen, view, track, stateOf(track));
+  for (const overlay of replay.overlays) overlay(pen, view);
 }, pick);
 
 function show() {
