@@ -3,7 +3,7 @@
 use crate::mod_source::{self, Mod};
 use anyhow::Result;
 use pegasus_bsp::Map;
-use pegasus_server::Level;
+use pegasus_server::{Files, Level};
 
 /// The name of the demo's map.
 pub(crate) const MAP: &str = "barn";
@@ -17,12 +17,25 @@ macro_rules! sources {
 pub(crate) fn demo() -> Result<Mod> {
     let files = sources![
         "tracebox.qc",
+        "status_bar.qc",
+        "loot.qc",
+        "doors.qc",
+        "player_list.qc",
         "demo/world.qc",
+        "demo/spoils.qc",
+        "demo/hud.qc",
+        "demo/gates.qc",
+        "demo/roster.qc",
         "demo/door.qc",
         "demo/creatures.qc",
         "demo/player.qc"
     ];
     mod_source::embedded("the demo", &files)
+}
+
+/// Adds what the demo reads as it runs.
+pub(crate) fn add_demo_files(files: &mut Files) {
+    files.add_embedded("loot.csv", include_bytes!("../qc/demo/loot.csv"));
 }
 
 /// The map of every command that is given none.

@@ -64,7 +64,7 @@ void() worldspawn =
     for (i = 0; i < CREATURES; i = i + 1) {
         made = make("creature", nothing);
         made.health = 100;
-        made.loot_table = "ogre";
+        made.loot_table = "owl";
     }
     for (i = 0; i < GATES; i = i + 1) {
         made = make("gate", nothing);

@@ -34,8 +34,9 @@ fn server(extensions: Extensions, modules: u32) -> Result<Server> {
     let mut options = Options::default();
     options.clients = CLIENTS;
     options.cvars.push(("modules".into(), modules.to_string()));
-    options.files =
-        Arc::new(Files::new(vec![concat!(env!("CARGO_MANIFEST_DIR"), "/benches/modules").into()]));
+    let mut files = Files::default();
+    files.add_embedded("loot.csv", include_bytes!("../../qc/demo/loot.csv"));
+    options.files = Arc::new(files);
     let mut server = Server::new(program, Level::new("room", map), options, extensions)?;
     server.start()?;
     let join = |slot| (Entity(slot), Action::Join(format!("Player {slot}").into()));

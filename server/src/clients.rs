@@ -152,6 +152,10 @@ impl Server {
         self.notify(Notice::Joined(client))?;
         self.globals_mut().parms = self.client(client).parms;
         self.enter(self.globals().client_connect, client)?;
+        // A mod may turn a client away as it connects.
+        if !self.is_client(client) {
+            return Ok(());
+        }
         self.call_if_defined(self.globals().put_client_in_server)
     }
 

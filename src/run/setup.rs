@@ -147,7 +147,11 @@ impl Setup {
     ) -> Result<(Session, String)> {
         let save = self.load.as_deref().map(read_save).transpose()?;
         let mut options = Options::default();
-        options.files = Arc::new(self.game.files(loaded.folder.as_deref(), stop.map.as_deref())?);
+        let mut files = self.game.files(loaded.folder.as_deref(), stop.map.as_deref())?;
+        if self.source.is_none() {
+            embedded::add_demo_files(&mut files);
+        }
+        options.files = Arc::new(files);
         options.write_folder.clone_from(&self.write_dir);
         options.clients = self.clients.max(self.bots + u32::from(self.input.is_some()));
         options.clients = options.clients.max(save.as_ref().map_or(0, |(save, _)| save.slots()));

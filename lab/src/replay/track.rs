@@ -54,6 +54,7 @@ fn role(server: &Server, entity: Entity) -> Option<Role> {
         _ if flags.any(Flags::MONSTER) && (solid != Solid::NOT || !model.is_empty()) => {
             Role::Monster
         }
+        _ if flags.any(Flags::ITEM) && solid == Solid::TRIGGER => Role::Item,
         _ if model.is_empty() && matches!(solid, Solid::NOT | Solid::TRIGGER) => return None,
         _ if model.starts_with(b"*") => Role::Brush,
         _ if flags.any(Flags::ITEM) => Role::Item,

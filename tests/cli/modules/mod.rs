@@ -99,7 +99,7 @@ fn a_bad_argument_is_an_error_with_a_stack_trace() {
         ("sbar_text(ada, 2, \"\")", "line must be a whole number from 0 to 1, not 2"),
         ("sbar_value(ada, 0, 1)", "slot must be a whole number from 1 to 7, not 0"),
         ("sbar_value(ada, 1, time * 0 / (time * 0))", "value must be a number, not NaN"),
-        ("loot_load(\"../loot.csv\")", "loot_load: there is no file `../loot.csv`"),
+        ("loot_load(\"../loot.csv\")", "loot_load: ../loot.csv: "),
         ("loot_load(\"input.txt\")", "input.txt: no header row"),
         ("loot_generate(gate, \"orge\")", "no table named `orge` is loaded"),
         ("remove(gate); loot_generate(gate, \"ogre\")", "the corpse, entity 4, was removed"),
@@ -165,4 +165,19 @@ fn a_flood_of_messages_is_stopped() {
     let flood = "loot_load(\"loot.csv\"); while (1) loot_generate(gate, \"ogre\");";
     let game = game("", &[(1, flood)], "");
     game.refused(&format!("{RUN} --latency 100"), &["over the limit of 64 MiB of messages"]);
+}
+
+#[test]
+fn clients_keep_their_names_and_loot_through_a_change_of_level() {
+    let before = r#"
+        if (!cvar("second")) {
+            players_register(ada, "Lady Ada"); sbar_text(ada, 0, "old"); doors_configure(7, 1);
+            loot_load("loot.csv"); loot_generate(gate, "ogre"); loot_begin(ada, gate);
+        }"#;
+    let look = r#"
+        say(players_name(ada, 0)); show(loot_credits(ada)); say(sbar_render(ada, 0));
+        show(loot_viewing(ada) == gate); show(loot_is_lootable(gate)); show(doors_client_state(ada));
+        if (!cvar("second")) { cvar_set("second", "1"); changelevel("room"); }"#;
+    let game = game("", &[(1, before), (400, look)], "");
+    assert_eq!(play(&game, "--latency 100"), ["[Lady Ada]50 [old]1 1 7", "[Lady Ada]50 []0 0 0"]);
 }
