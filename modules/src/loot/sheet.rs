@@ -159,7 +159,7 @@ impl Header {
     fn find(text: &str) -> Result<Self, TableError> {
         let separators = match text.trim_start_matches('"').as_bytes() {
             [b's' | b'S', b'e' | b'E', b'p' | b'P', b'=', stated @ 0..0x80, ..] => vec![*stated],
-            _ => b",;\t|".to_vec(),
+            _ => ",;\t|".bytes().filter(|&mark| text.contains(char::from(mark))).collect(),
         };
         let candidates = separators.into_iter().flat_map(|separator| {
             records(text, separator).take(MAX_TITLE_ROWS).map(move |(row, record)| {

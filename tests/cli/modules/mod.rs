@@ -179,5 +179,8 @@ fn clients_keep_their_names_and_loot_through_a_change_of_level() {
         show(loot_viewing(ada) == gate); show(loot_is_lootable(gate)); show(doors_client_state(ada));
         if (!cvar("second")) { cvar_set("second", "1"); changelevel("room"); }"#;
     let game = game("", &[(1, before), (400, look)], "");
-    assert_eq!(play(&game, "--latency 100"), ["[Lady Ada]50 [old]1 1 7", "[Lady Ada]50 []0 0 0"]);
+    assert_eq!(
+        play(&game, "--latency 100 --set second=0"),
+        ["[Lady Ada]50 [old]1 1 7", "[Lady Ada]50 []0 0 0"]
+    );
 }
