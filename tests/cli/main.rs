@@ -1,5 +1,6 @@
 //! The real program, run in a scratch folder as a user would. One module for each topic.
 
+mod collision;
 mod ecosystem;
 mod modules;
 mod run;

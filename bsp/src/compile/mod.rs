@@ -7,7 +7,7 @@ mod sketch;
 mod source;
 
 use glam::Vec3;
-use pegasus_text::{Words, decode, leading_number};
+use pegasus_text::decode;
 
 pub use sketch::{Brush, Sketch};
 use source::{Role, SourceBrush, SourceEntity};
@@ -81,7 +81,8 @@ impl Level {
                 self.models[0].extend(volumes(brushes, Vector::zeros(), budget)?);
             }
             _ if brushes.is_empty() => {
-                self.occupants.extend(text.get("origin").map(parse_vector));
+                // To qbsp, an entity at zero has no place.
+                self.occupants.extend(Some(text.origin()).filter(|&at| at != Vec3::ZERO));
                 self.write(text, &[]);
             }
             _ => self.add_model(entity, budget)?,
@@ -131,11 +132,6 @@ impl Level {
 
 fn class_of(entity: &EntityText) -> Vec<u8> {
     entity.get("classname").unwrap_or_default().to_ascii_lowercase()
-}
-
-fn parse_vector(text: &[u8]) -> Vec3 {
-    let mut numbers = Words::new(text).map(|word| leading_number(word.text) as f32);
-    Vec3::from([(); 3].map(|()| numbers.next().unwrap_or(0.0)))
 }
 
 /// The brushes that fill something, measured from `origin`.

@@ -29,6 +29,7 @@ pub(super) fn find_outside(
             neighbours[front as usize].push(back);
             neighbours[back as usize].push(front);
         }
+        Ok(())
     })?;
 
     let mut outside = vec![false; neighbours.len()];

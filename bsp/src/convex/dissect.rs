@@ -17,11 +17,10 @@ pub(crate) fn for_each_leaf(
     hull: Hull,
     space: Polytope,
     budget: &mut Budget,
-    visit: &mut dyn FnMut(Contents, Polytope),
+    visit: &mut dyn FnMut(Contents, Polytope) -> Result<(), Error>,
 ) -> Result<(), Error> {
     let Some(node) = hull.node(hull.root) else {
-        visit(hull.root.contents(), space);
-        return Ok(());
+        return visit(hull.root.contents(), space);
     };
     for (half, root) in space.split(&plane_of(&hull, node), budget)?.into_iter().zip(node.children)
     {
@@ -44,7 +43,7 @@ pub(crate) fn for_each_portal(
     hull: Hull,
     space: Polytope,
     budget: &mut Budget,
-    visit: &mut dyn FnMut(Portal),
+    visit: &mut dyn FnMut(Portal) -> Result<(), Error>,
 ) -> Result<(), Error> {
     let Some(node) = hull.node(hull.root) else { return Ok(()) };
     let plane = plane_of(&hull, node);
@@ -55,7 +54,7 @@ pub(crate) fn for_each_portal(
         scatter(front, cut, plane.normal, budget, &mut |piece, ahead, budget| {
             scatter(back, piece, -plane.normal, budget, &mut |corners, behind, _| {
                 if polygon::breadth(corners) > LEAST_BREADTH {
-                    visit(Portal { plane, corners, leaves: [ahead, behind] });
+                    visit(Portal { plane, corners, leaves: [ahead, behind] })?;
                 }
                 Ok(())
             })

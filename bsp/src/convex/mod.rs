@@ -81,3 +81,12 @@ impl Budget {
         limits::check(self.spent, limits::GEOMETRY_STEPS, "steps of geometry to work through")
     }
 }
+
+#[test]
+fn the_budget_ends_at_its_limit() {
+    let mut budget = Budget::new();
+    assert_eq!(budget.spend(limits::GEOMETRY_STEPS), Ok(()));
+    let unit = [0.0, 1.0].map(Vector::repeat);
+    let refusal = Polytope::behind(unit, [Plane::side(&unit, 0, true)], &mut budget);
+    assert!(matches!(refusal, Err(Error::Limit { limit: limits::GEOMETRY_STEPS, .. })));
+}

@@ -124,14 +124,9 @@ impl Polytope {
     pub(crate) fn slanted_planes(&self, budget: &mut Budget) -> Result<Vec<Plane>, Error> {
         let faces = self.facets.iter().map(|facet| facet.plane);
         let mut planes: Vec<_> = faces.filter(|plane| plane.axis().is_none()).collect();
-        if planes.is_empty() {
+        // The sides of a prism along an axis are their own bevels, and it needs no others.
+        if (0..3).any(|axis| planes.iter().all(|plane| plane.normal[axis] == 0.0)) {
             return Ok(planes);
-        }
-        for axis in 0..3 {
-            // The sides of an upright prism are their own bevels, and it needs no others.
-            if planes.iter().all(|plane| plane.normal[axis] == 0.0) {
-                return Ok(planes);
-            }
         }
         for axis in 0..3 {
             let outline = polygon::outline(self.corners().copied().collect(), axis);

@@ -64,29 +64,21 @@ impl Solids {
     /// Prepares every model of `map`.
     pub fn new(map: &Map, geometry: Geometry) -> Result<Self, Error> {
         let budget = &mut Budget::new();
-        let mut bodies = Vec::new();
+        let (mut bodies, mut corners) = (Vec::new(), 0);
         for (index, model) in map.models().enumerate() {
-            let (pieces, enclosure) = match geometry {
-                Geometry::Leaves => (solid_leaves(model, budget)?, enclosure(model)),
+            let root = model.hull(HullSize::Point).root;
+            let body = match geometry {
+                Geometry::Leaves => {
+                    let pieces = solid_leaves(model, &mut corners, budget)?;
+                    Body { enclosure: enclosure(model), ..Body::new(pieces, root, budget)? }
+                }
                 Geometry::Brushes => {
                     let brushes = map.brushes.as_ref().map_err(Error::clone)?;
-                    (solid_brushes(&brushes[index], budget)?, None)
+                    Body::new(solid_brushes(&brushes[index], budget)?, root, budget)?
                 }
             };
-            let mut pieces = pieces
-                .into_iter()
-                .map(|(material, shape)| Ok((Cell::new(&shape, material, budget)?, shape)))
-                .collect::<Result<Vec<_>, Error>>()?;
-            sieve::arrange(&mut pieces, &|piece| piece.0.bounds);
-            let (cells, shapes): (Vec<_>, _) = pieces.into_iter().unzip();
-            let sieve = Sieve::new(&cells.iter().map(|cell| cell.bounds).collect::<Vec<_>>());
-            bodies.push(Body {
-                cells,
-                shapes,
-                sieve,
-                enclosure,
-                root: model.hull(HullSize::Point).root,
-            });
+
+            bodies.push(body);
         }
         Ok(Self { bodies, trees: map.trees.clone() })
     }
@@ -131,6 +123,21 @@ pub fn trace_box_exact(origin: Vec3, bounds: Bounds, sweep: &Sweep) -> Trace {
 }
 
 impl Body {
+    fn new(
+        pieces: Vec<(Material, Polytope)>,
+        root: Child,
+        budget: &mut Budget,
+    ) -> Result<Self, Error> {
+        let mut shaped = Vec::with_capacity(pieces.len());
+        for (material, shape) in pieces {
+            shaped.push((Cell::new(&shape, material, budget)?, shape));
+        }
+        sieve::arrange(&mut shaped, &|(cell, _)| cell.bounds);
+        let (cells, shapes): (Vec<_>, _) = shaped.into_iter().unzip();
+        let sieve = Sieve::new(&cells.iter().map(|cell| cell.bounds).collect::<Vec<_>>());
+        Ok(Self { cells, shapes, sieve, enclosure: None, root })
+    }
+
     #[inline]
     fn buries(&self, point: Vec3A) -> bool {
         self.enclosure.is_some_and(|space| {
@@ -164,20 +171,25 @@ fn enclosure(model: Model) -> Option<Bounds> {
         .then_some(space)
 }
 
-fn solid_leaves(model: Model, budget: &mut Budget) -> Result<Vec<(Material, Polytope)>, Error> {
+/// `corners` counts over all models, as they are what takes memory.
+fn solid_leaves(
+    model: Model,
+    corners: &mut usize,
+    budget: &mut Budget,
+) -> Result<Vec<(Material, Polytope)>, Error> {
     let Bounds { mins, maxs } = space_of(model);
     let space = Polytope::cuboid([mins, maxs].map(widen));
     let mut pieces = Vec::new();
-    for_each_leaf(
-        model.hull(HullSize::Point),
-        space,
-        budget,
-        &mut |contents, shape| match contents {
-            Contents::SOLID => pieces.push((Material::Solid, shape)),
-            Contents::SKY => pieces.push((Material::Sky, shape)),
-            _ => {}
-        },
-    )?;
+    for_each_leaf(model.hull(HullSize::Point), space, budget, &mut |contents, shape| {
+        let material = match contents {
+            Contents::SOLID => Material::Solid,
+            Contents::SKY => Material::Sky,
+            _ => return Ok(()),
+        };
+        *corners += shape.corner_count();
+        pieces.push((material, shape));
+        limits::check(*corners, limits::CORNERS, "corners on its solid leaves")
+    })?;
     Ok(pieces)
 }
 

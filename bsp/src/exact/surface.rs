@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::space_of;
 use crate::convex::{Budget, Polytope, for_each_portal, narrow, widen};
-use crate::{Bounds, Contents, Error, HullSize, Map};
+use crate::{Bounds, Contents, Error, HullSize, Map, limits};
 
 /// A flat, convex piece of the surface of something solid.
 #[derive(Clone, Debug, PartialEq)]
@@ -22,7 +22,7 @@ impl Map {
     pub fn surface(&self) -> Result<Vec<Face>, Error> {
         let Bounds { mins, maxs } = space_of(self.world());
         let space = Polytope::cuboid([mins, maxs].map(widen));
-        let mut faces = Vec::new();
+        let (mut faces, mut corner_count) = (Vec::new(), 0);
         let hull = self.world().hull(HullSize::Point);
         for_each_portal(hull, space, &mut Budget::new(), &mut |portal| {
             let [front, back] = portal.leaves.map(|leaf| leaf.contents());
@@ -34,8 +34,10 @@ impl Map {
                     plane = plane.flipped();
                 }
                 let sky = [front, back].contains(&Contents::SKY);
+                corner_count += corners.len();
                 faces.push(Face { normal: narrow(plane.normal), corners, sky });
             }
+            limits::check(corner_count, limits::CORNERS, "corners on its surface")
         })?;
         Ok(faces)
     }

@@ -25,6 +25,8 @@ const NUDGE: Vector = Vector::new(0.0011, 0.00083, 0.00127);
 /// A long move is searched in stretches, since the bounds of all of it would take in too much.
 const STRETCH: f32 = 128.0;
 const MOST_STRETCHES: f32 = 64.0;
+/// Fewer from a start in solid, where a cell is kept once for each stretch that meets it.
+const MOST_KEPT_STRETCHES: f32 = 8.0;
 
 /// Something made of cells.
 pub(super) trait Obstacle {
@@ -166,7 +168,7 @@ impl<'a, 's, O: Obstacle> Search<'a, 's, O> {
     #[inline(always)]
     fn first_hit(&self, probe: &Probe, depth: f64) -> Option<Outcome<'a>> {
         let (mut first_cell, mut first) = (None, 1.0);
-        self.search(probe, depth, |cell, span| {
+        self.search(probe, depth, MOST_STRETCHES, |cell, span| {
             (first_cell, first) = (Some(cell), span.enter);
             first
         });
@@ -178,7 +180,7 @@ impl<'a, 's, O: Obstacle> Search<'a, 's, O> {
     #[cold]
     fn escape(&self, depth: f64) -> Outcome<'a> {
         let mut spans = Vec::new();
-        self.search(&self.probe, depth, |cell, span| {
+        self.search(&self.probe, depth, MOST_KEPT_STRETCHES, |cell, span| {
             spans.push((cell, span));
             1.0
         });
@@ -196,7 +198,13 @@ impl<'a, 's, O: Obstacle> Search<'a, 's, O> {
     /// Shows `meet` the cells on the way, roughly in order and some of them twice. It answers how
     /// much of the move still matters, and is shown no cell that is met later.
     #[inline(always)]
-    fn search(&self, probe: &Probe, depth: f64, mut meet: impl FnMut(&'a Cell, Span) -> f64) {
+    fn search(
+        &self,
+        probe: &Probe,
+        depth: f64,
+        most_stretches: f32,
+        mut meet: impl FnMut(&'a Cell, Span) -> f64,
+    ) {
         let &Sweep { start, end, mins, maxs } = self.sweep;
         let (mins, maxs) = (Vec3A::from(mins), Vec3A::from(maxs));
         let (start, travel) = (Vec3A::from(start - self.origin), Vec3A::from(end - start));
@@ -205,7 +213,7 @@ impl<'a, 's, O: Obstacle> Search<'a, 's, O> {
             return;
         }
         let least = if is_point(self.sweep) { Material::Solid } else { Material::Clip };
-        let stretch = (STRETCH / travel.abs().max_element()).max(1.0 / MOST_STRETCHES);
+        let stretch = (STRETCH / travel.abs().max_element()).max(1.0 / most_stretches);
         let (mut done, mut until) = (0.0, 1.0);
         while done < until as f32 {
             done = (done + stretch).min(until as f32);

@@ -1,6 +1,7 @@
 //! Entity text: blocks of keys and values in braces.
 
-use pegasus_text::{Word, Words, readable};
+use glam::Vec3;
+use pegasus_text::{Word, Words, leading_number, readable};
 
 use crate::{Error, limits};
 
@@ -17,6 +18,14 @@ impl<'a> EntityText<'a> {
     /// The value that holds for `key`, which is the last one given.
     pub fn get(&self, key: &str) -> Option<&'a [u8]> {
         self.pairs.iter().rfind(|pair| pair.0 == key.as_bytes()).map(|pair| pair.1)
+    }
+
+    /// The entity's `origin`. Numbers that are missing count as 0, as in the engine.
+    pub fn origin(&self) -> Vec3 {
+        let mut words = Words::new(self.get("origin").unwrap_or_default());
+        Vec3::from(
+            [(); 3].map(|()| words.next().map_or(0.0, |word| leading_number(word.text) as f32)),
+        )
     }
 }
 

@@ -165,7 +165,8 @@ impl<'a> File<'a> {
         if !table.bytes.len().is_multiple_of(table.stride) {
             return Err(Error::Damaged(format!("its {lump:?} lump ends inside a record")));
         }
-        limits::check(table.len(), limits::NODES, name)?;
+        let limit = if matches!(lump, Lump::Models) { limits::ENTITIES } else { limits::NODES };
+        limits::check(table.len(), limit, name)?;
         Ok(table)
     }
 }

@@ -97,7 +97,8 @@ fn hulls_hold_just_the_places_where_their_box_meets_a_brush() {
 fn every_way_of_saving_gives_the_same_map() {
     let text = room().brush(Brush::wedge(at(0, 0, 0), at(96, 64, 32), Vec3::X)).to_string();
     let surface = |text: &[u8]| Map::from_source(text).unwrap().surface().unwrap();
-    let variants: [Vec<u8>; 6] = [
+    let variants: [Vec<u8>; 7] = [
+        format!("// Game: Quake\n{text}").replace('\n', "\r").into(),
         text.replace('\n', "\r\n").into(),
         text.replace(['\n', ' '], "\t").into(),
         format!("\u{feff}// Game: Quake\n\n{text}").into(),

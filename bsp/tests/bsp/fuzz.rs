@@ -1,55 +1,17 @@
 //! Mutated files must be refused or work: no panic and no hang.
 
-use std::time::{Duration, Instant};
-
 use fastrand::Rng;
 use glam::Vec3;
 use pegasus_bsp::{
     Brush, Error, Geometry, Map, Parry, Sketch, Solids, Sweep, parse_entities, trace_box,
     trace_box_exact,
 };
+use pegasus_fuzz::{mutant, mutants, seeds};
 
 use crate::support::{any_box, at, offset, rock, room};
 use crate::writer::{BspFile, FORMATS};
 
 const ODD_FLOATS: [f32; 8] = [0.0, -1.0, 1e-30, 1e9, f32::MAX, f32::MIN, f32::INFINITY, f32::NAN];
-const ODD_WORDS: [&str; 14] =
-    ["{", "}", "(", ")", "\"", "//", "/*", "\n", "-", "e9", ".00001", "999", " origin ", " *"];
-
-/// Tries `slice` mutants of the seeds, or as many as fit in `PEGASUS_FUZZ_SECONDS`.
-fn fuzz(seeds: &[Vec<u8>], slice: usize, mut accepts: impl FnMut(&[u8], &mut Rng) -> bool) {
-    let seconds = std::env::var("PEGASUS_FUZZ_SECONDS").ok().map(|text| text.parse().unwrap());
-    let deadline = seconds.map(|seconds| Instant::now() + Duration::from_secs(seconds));
-    let rng = &mut Rng::with_seed(12);
-    let (mut count, mut accepted) = (0, 0);
-    while deadline.map_or(count < slice, |deadline| Instant::now() < deadline) {
-        let mut bytes = seeds[count % seeds.len()].clone();
-        for _ in 0..rng.usize(1..4) {
-            mutate(&mut bytes, rng);
-        }
-        accepted += usize::from(accepts(&bytes, rng));
-        count += 1;
-    }
-    println!("{count} inputs, {accepted} accepted");
-    assert!(0 < accepted && accepted < count);
-}
-
-fn mutate(bytes: &mut Vec<u8>, rng: &mut Rng) {
-    let start = rng.usize(..=bytes.len());
-    let (start, removed, new) = match rng.u8(..8) {
-        0 => (start, 1, vec![rng.u8(..)]),
-        1 => (start & !3, 4, rng.choice(ODD_FLOATS).unwrap().to_le_bytes().to_vec()),
-        2 => (start & !3, 4, rng.i32(-9..40).to_le_bytes().to_vec()),
-        3 => (start, rng.usize(..40), Vec::new()),
-        4 => (start, 0, rng.choice(ODD_WORDS).unwrap().into()),
-        5 => (start, 0, bytes.iter().skip(rng.usize(..=start)).take(60).copied().collect()),
-        _ => {
-            let digit = bytes[start..].iter().position(u8::is_ascii_digit).unwrap_or(0);
-            (start + digit, 1, vec![rng.u8(b'0'..=b'9')])
-        }
-    };
-    bytes.splice(start..bytes.len().min(start + removed), new);
-}
 
 /// Asks a map everything, with numbers that a mod gone wrong might give.
 fn exercise(map: Result<Map, Error>, rng: &mut Rng) -> bool {
@@ -89,9 +51,8 @@ fn exercise(map: Result<Map, Error>, rng: &mut Rng) -> bool {
 fn fuzz_compiled_maps() {
     let file =
         BspFile { visibility: vec![3, 0, 1, 9], ..BspFile::random(&mut Rng::with_seed(1), 4) };
-    fuzz(&FORMATS.map(|format| file.bytes(format)), 2000, |bytes, rng| {
-        exercise(Map::from_bsp(bytes), rng)
-    });
+    let samples = FORMATS.map(|format| file.bytes(format));
+    seeds(2000, |rng| exercise(Map::from_bsp(&mutant(&samples, rng)), rng));
 }
 
 #[test]
@@ -102,13 +63,12 @@ fn fuzz_map_sources() {
         room().brush(Brush::wedge(at(0, 0, 0), at(64, 64, 32), Vec3::X).texture("*water")),
         Sketch::new().brush(rock(rng, at(9, 9, 9))).entity(&[("classname", "func_door")], door),
     ];
-    fuzz(&sketches.map(|sketch| sketch.to_string().into()), 400, |text, rng| {
-        exercise(Map::from_source(text), rng)
-    });
+    let samples = sketches.map(|sketch| sketch.to_string());
+    seeds(600, |rng| exercise(Map::from_source(&mutant(&samples, rng)), rng));
 }
 
 #[test]
 fn fuzz_entity_text() {
     let text = b"{\n\"classname\" \"worldspawn\"\n}\n// a comment\n{ /* and */ \"origin\" \"1 2 3\" bare word }";
-    fuzz(&[text.to_vec()], 20_000, |text, _| parse_entities(text).is_ok());
+    mutants(&[text], 20_000, |text| parse_entities(text).is_ok());
 }
