@@ -40,7 +40,7 @@ fn tracebox_exact_meets_the_world_doors_and_entities() {
         void() func_door = { self.solid = SOLID_BSP; self.movetype = MOVETYPE_PUSH; setmodel(self, self.model); };
         void() crate = { self.solid = SOLID_BBOX; setsize(self, '0 -8 0', '8 8 8'); };
         void(vector from, float nomonsters) report = {
-            tracebox_exact(from, '-5 -5 -5', '5 5 5', from + '999 0 0', nomonsters, world);
+            tracebox_exact(from, '-5 -5 -5', '5 5 5', from + '999 0 0', nomonsters, self);
             dprint(trace_ent.classname); dprint(" "); dprint(ftos(rint(trace_endpos_x)));
             dprint(" "); dprint(ftos(trace_plane_normal_x)); dprint("\n");
         };

@@ -2,9 +2,10 @@
 
 use std::borrow::Cow;
 
-/// Drops a byte order mark and turns UTF-16, marked or not, into UTF-8. Other bytes are kept.
+/// Drops a byte order mark and turns UTF-16, marked or not, into UTF-8. If all lines end in a
+/// bare carriage return, those become line feeds. Other bytes are kept.
 pub fn decode(file: &[u8]) -> Cow<'_, [u8]> {
-    match file {
+    let text = match file {
         [0xef, 0xbb, 0xbf, rest @ ..] => rest.into(),
         [0xff, 0xfe, rest @ ..] | rest @ [1..=255, 0, 1..=255, 0, ..] => {
             utf16(rest, u16::from_le_bytes)
@@ -13,7 +14,11 @@ pub fn decode(file: &[u8]) -> Cow<'_, [u8]> {
             utf16(rest, u16::from_be_bytes)
         }
         _ => file.into(),
+    };
+    if text.contains(&b'\n') || !text.contains(&b'\r') {
+        return text;
     }
+    text.iter().map(|&byte| if byte == b'\r' { b'\n' } else { byte }).collect()
 }
 
 fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Cow<'static, [u8]> {
