@@ -1,6 +1,6 @@
 //! Finding the game's files, and a map among them.
 
-use crate::io;
+use crate::{embedded, io};
 use anyhow::{Context, Result, anyhow, bail};
 use pegasus_server::{FileError, Files, Level};
 use pegasus_text::find_any_case;
@@ -71,6 +71,14 @@ fn find_id1(basedir: &Path) -> Result<PathBuf> {
 
 fn alternatives(paths: &[PathBuf]) -> String {
     paths.iter().map(|path| path.display().to_string()).collect::<Vec<_>>().join(" or ")
+}
+
+/// The map on which Quake begins, if the game has one.
+pub(crate) fn start_level(files: &Files) -> Result<Level> {
+    match files.level("start") {
+        Err(FileError::Missing { .. }) => embedded::level(),
+        level => Ok(level?),
+    }
 }
 
 /// Loads a `.bsp` or `.map` by its path, or a map by its name in the game's folders.

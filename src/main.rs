@@ -7,7 +7,9 @@ mod game;
 mod io;
 mod loot;
 mod mod_source;
+mod new;
 mod run;
+mod test;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use std::process::ExitCode;
@@ -30,12 +32,16 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Start a small mod, with a map and a test
+    New(new::Arguments),
     /// Compile a mod to a progs.dat
     Build(build::Arguments),
     /// List a mod's compiled code, with its source where that is at hand
     Disasm(disasm::Arguments),
     /// Compile a mod and run it on a map; with no mod, the built-in demo
     Run(Box<run::Arguments>),
+    /// Run each of a mod's test_* functions in a fresh server
+    Test(Box<test::Arguments>),
     /// Check a spreadsheet of loot tables, and give each item's odds
     Loot(loot::Arguments),
     /// Print the script that completes pegasus's arguments in a shell
@@ -49,9 +55,11 @@ fn misuse(message: &str) -> anyhow::Error {
 
 fn main() -> ExitCode {
     let result = match Arguments::parse().command {
+        Command::New(arguments) => new::main(&arguments),
         Command::Build(arguments) => build::main(&arguments),
         Command::Disasm(arguments) => disasm::main(&arguments),
         Command::Run(arguments) => run::main(&arguments),
+        Command::Test(arguments) => test::main(*arguments),
         Command::Loot(arguments) => loot::main(&arguments),
         Command::Completions { shell } => {
             let mut script = Vec::new();

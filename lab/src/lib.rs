@@ -2,13 +2,17 @@
 
 mod bots;
 mod cost;
+mod coverage;
 mod html;
 mod replay;
 mod session;
 mod state_log;
+mod testing;
 
 pub use bots::Tally;
 pub use cost::Cost;
+pub use coverage::Coverage;
 pub use replay::Replay;
 pub use session::{Frame, Session};
 pub use state_log::StateLog;
+pub use testing::Test;

@@ -108,7 +108,9 @@ impl Server {
             (Solid::BSP, _) if fields.movetype != MoveType::PUSH => {
                 "is SOLID_BSP without MOVETYPE_PUSH"
             }
-            (Solid::BSP, None) => "is SOLID_BSP without a brush model",
+            (Solid::BSP, None) if !self.world.precache.is_absent(fields.modelindex) => {
+                "is SOLID_BSP without a brush model"
+            }
             (Solid::BSP, _) if fields.modelindex == 1.0 && collision == Collision::Hull => {
                 return Ok(self.world.locator.borrow_mut().trace(fields.origin, sweep));
             }

@@ -33,6 +33,8 @@ pub(crate) struct Precache {
     pub(crate) sounds: FxHashSet<Vec<u8>>,
     /// Particle effects, which are numbered from 1.
     pub(crate) effects: Vec<Vec<u8>>,
+    /// The indices of the models that had no file.
+    absent: FxHashSet<usize>,
     model_bytes: usize,
     brush_bytes: usize,
 }
@@ -64,6 +66,11 @@ impl Precache {
         let (map, index) = self.models.get(truncate(modelindex) as usize)?.brushes.as_ref()?;
         Some((map, *index))
     }
+
+    /// Whether the model at a `.modelindex` had no file, so that its box must do for its brushes.
+    pub(crate) fn is_absent(&self, modelindex: f32) -> bool {
+        self.absent.contains(&(truncate(modelindex) as usize))
+    }
 }
 
 impl Server {
@@ -92,6 +99,8 @@ impl Server {
     fn load_model(&mut self, name: &[u8]) -> Result<Shape> {
         let Some(Found { bytes, place, .. }) = self.find_file(name) else {
             self.note("models with no file, given the bounds ±16", readable(name));
+            let precache = &mut self.world.precache;
+            precache.absent.insert(precache.models.len());
             return Ok(Shape::Box(ABSENT));
         };
         let shape =

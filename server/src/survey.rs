@@ -3,7 +3,7 @@
 use crate::level::field_name;
 use crate::{Flags, MoveType, Server, Solid};
 use glam::Vec3;
-use pegasus_bsp::{EntityText, HullSize, Sweep};
+use pegasus_bsp::{Contents, EntityText, HullSize};
 use pegasus_text::readable;
 use pegasus_vm::Entity;
 
@@ -31,23 +31,20 @@ impl Server {
         }
     }
 
-    /// Notes the monsters, other movers and player starts that the world holds fast.
+    /// Notes the player starts in walls, and the movers in walls or in each other.
     pub(crate) fn note_embedded(&mut self) {
         let is_embedded = |&entity: &Entity| {
             let fields = self.entity(entity);
             let class = self.vm.string(fields.classname).unwrap_or_default();
-            let sweep = if PLAYER_STARTS.contains(&class) {
+            if PLAYER_STARTS.contains(&class) {
                 // Mods put a player down one unit above the spot.
-                let origin = fields.origin + Vec3::Z;
-                Sweep::new(origin, origin, HullSize::Player.bounds())
-            } else if matches!(fields.solid, Solid::BBOX | Solid::SLIDE_BOX)
+                let world = self.level().map.world();
+                return world.hull_contents(HullSize::Player, fields.origin + Vec3::Z)
+                    == Contents::SOLID;
+            }
+            matches!(fields.solid, Solid::BBOX | Solid::SLIDE_BOX)
                 && !matches!(fields.movetype, MoveType::NONE | MoveType::PUSH | MoveType::NOCLIP)
-            {
-                fields.sweep_to(fields.origin)
-            } else {
-                return false;
-            };
-            self.level().map.world().trace(Vec3::ZERO, &sweep).start_solid
+                && self.is_stuck(entity).unwrap_or(false)
         };
         for entity in self.entities().filter(is_embedded).collect::<Vec<_>>() {
             self.note_entity(EMBEDDED, entity);

@@ -19,6 +19,8 @@ const BUILT_IN: &[(&str, &str)] = &[
     ("pegasus:loot.qc", include_str!("../../qc/loot.qc")),
     ("pegasus:doors.qc", include_str!("../../qc/doors.qc")),
     ("pegasus:player_list.qc", include_str!("../../qc/player_list.qc")),
+    ("pegasus:extensions.qc", include_str!("../../qc/extensions.qc")),
+    ("pegasus:testing.qc", include_str!("../../qc/testing.qc")),
 ];
 
 #[derive(clap::Args, Default)]
@@ -44,6 +46,11 @@ fn warning_names() -> impl TypedValueParser<Value = Warning> {
 }
 
 impl CompileArguments {
+    pub(crate) fn defining(mut self, name: &str) -> Self {
+        self.defines.push(name.into());
+        self
+    }
+
     /// Diagnostics name their files from the current folder, so that editors can follow them.
     pub(crate) fn compile(&self, entry: &Path) -> Result<Output> {
         let folder = entry.parent().unwrap_or(Path::new(""));

@@ -9,10 +9,11 @@ mod tour;
 use crate::io::{self, OutputFile};
 use anyhow::{Context, Result};
 pub(crate) use logs::Logs;
-use pegasus_lab::{Frame, Session};
+use pegasus_lab::{Coverage, Frame, Session};
 use pegasus_server::{Selector, Server};
-pub(crate) use setup::Setup;
+pub(crate) use setup::{Setup, assignment};
 use std::path::PathBuf;
+pub(crate) use summary::notes;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -29,6 +30,9 @@ pub(crate) struct Arguments {
     /// classname or *
     #[arg(long, value_name = "ENTITY.FIELD", value_parser = watched_field)]
     watch_field: Vec<(Selector, String)>,
+    /// Say how many of the mod's functions ran; --json names those that did not. This interprets all
+    #[arg(long, conflicts_with = "watch_field")]
+    coverage: bool,
     /// Write the summary as JSON
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
@@ -61,10 +65,17 @@ pub(crate) fn main(arguments: &Arguments) -> Result<()> {
     for (entities, field) in &arguments.watch_field {
         session.server.watch(entities.clone(), field).context("--watch-field")?;
     }
+    if arguments.coverage {
+        let vm = &mut session.server.vm;
+        vm.set_observer(Some(Box::new(Coverage::new(vm.program()))));
+    }
     play(&mut session, &title, &arguments.setup, &arguments.logs, |_, _| {})?;
     io::report(&(summary::text(&title, &session) + &link::text(&mut session.server)));
     let mut summary = summary::json(&session);
     summary["modules"] = link::json(&mut session.server);
+    if arguments.coverage {
+        summary["functions"] = summary::coverage(&session.server)?;
+    }
     json.map_or(Ok(()), |file| file.finish_with(format!("{summary:#}\n")))
 }
 

@@ -1,7 +1,7 @@
 //! The flags that say what to play, and the session that they describe.
 
 use super::tour::Stop;
-use crate::game::{GameArguments, load_level};
+use crate::game::{GameArguments, load_level, start_level};
 use crate::mod_source::{CompileArguments, Mod, has_extension};
 use crate::{embedded, io, mod_source};
 use anyhow::{Context, Result, anyhow};
@@ -19,7 +19,7 @@ pub(crate) struct Setup {
     #[arg(value_name = "MOD")]
     source: Option<PathBuf>,
     /// A .bsp or .map file, or a map's name in the game folders. `run` takes several, or a folder of
-    /// them [default: the demo's barn]
+    /// them [default: the mod's start, or the demo's barn]
     #[arg(long)]
     map: Vec<PathBuf>,
     /// Start from a saved game, on its map unless --map says where that is
@@ -94,7 +94,7 @@ fn frame_rate(text: &str) -> Result<f64, &'static str> {
         .ok_or("expected a number from 1 to 10000")
 }
 
-fn assignment(text: &str) -> Result<(String, String), &'static str> {
+pub(crate) fn assignment(text: &str) -> Result<(String, String), &'static str> {
     let (name, value) = text.split_once('=').ok_or("expected CVAR=VALUE")?;
     Ok((name.to_owned(), value.to_owned()))
 }
@@ -173,6 +173,7 @@ impl Setup {
         let level =
             match stop.map.clone().or(saved_map.filter(|map| map != Path::new(embedded::MAP))) {
                 Some(map) => load_level(&map, &options.files)?,
+                None if self.source.is_some() && save.is_none() => start_level(&options.files)?,
                 None => embedded::level()?,
             };
         let title = format!("{} on {}", loaded.name, level.name);

@@ -1,13 +1,14 @@
 //! How a run ends: what was amiss, and what a frame cost.
 
-use pegasus_lab::Session;
+use anyhow::{Context, Result};
+use pegasus_lab::{Coverage, Session};
 use pegasus_server::Server;
 use serde_json::{Value, json};
 
 /// A terminal gets this many notes of a topic; `--json` has them all.
 const NOTES_SHOWN: usize = 8;
 
-pub(super) fn notes(server: &Server) -> String {
+pub(crate) fn notes(server: &Server) -> String {
     let notes: Vec<_> = server.output.notes.iter().collect();
     let mut text = String::new();
     for topic in notes.chunk_by(|(a, _), (b, _)| a.topic == b.topic) {
@@ -78,4 +79,16 @@ pub(super) fn json(session: &Session) -> Value {
         })),
         "notes": notes.collect::<Vec<_>>(),
     })
+}
+
+/// Reports the share of functions reached, and gives the details as JSON.
+pub(super) fn coverage(server: &Server) -> Result<Value> {
+    let coverage =
+        server.vm.observer::<Coverage>().context("--coverage: the mod's traceon ended it")?;
+    let functions = coverage.functions(server.vm.program());
+    let missed: Vec<_> = functions.iter().filter(|(_, ran)| !ran).map(|(name, _)| name).collect();
+    let (all, reached) = (functions.len(), functions.len() - missed.len());
+    let share = 100.0 * reached as f64 / all as f64;
+    crate::io::report(&format!("  functions   {reached} of {all} reached ({share:.0}%)\n"));
+    Ok(json!({ "all": all, "reached": reached, "not_reached": missed }))
 }

@@ -1,9 +1,12 @@
 //! The real program, run in a scratch folder as a user would. One module for each topic.
 
+mod builtins;
 mod collision;
 mod ecosystem;
+mod game;
 mod modules;
 mod run;
+mod testing;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

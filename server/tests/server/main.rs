@@ -1,6 +1,7 @@
 //! The server, on levels and mods of a few lines each.
 
 mod entities;
+mod files;
 mod physics;
 mod script;
 
