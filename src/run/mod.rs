@@ -58,7 +58,8 @@ pub(crate) trait Instrument {
 pub(crate) fn main(arguments: &Arguments) -> Result<()> {
     let json = arguments.json.as_deref().map(OutputFile::create).transpose()?;
     let stops = arguments.setup.stops();
-    if stops.len() > 1 && arguments.logs.is_empty() && arguments.watch_field.is_empty() {
+    let observes = arguments.coverage || !arguments.watch_field.is_empty();
+    if stops.len() > 1 && arguments.logs.is_empty() && !observes {
         return tour::main(&arguments.setup, &stops, json);
     }
     let (mut session, title) = arguments.setup.session(arguments.logs.wants_events())?;

@@ -133,7 +133,7 @@ impl Setup {
     pub(crate) fn session(&self, events: bool) -> Result<(Session, String)> {
         let [stop] = &self.stops()[..] else {
             return Err(crate::misuse(
-                "profiles, logs, saves and watches need a single map and seed",
+                "profiles, coverage, logs, saves and watches need a single map and seed",
             ));
         };
         self.session_at(&self.load_mod()?, stop, events)
