@@ -13,7 +13,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 const CLIENTS: u32 = 16;
-const TURNS: u32 = 400;
+const TURNS: u32 = 100;
 /// 10 s of game time, so that every turn holds its share of everything periodic.
 const FRAMES: u32 = 720;
 

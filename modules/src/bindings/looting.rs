@@ -129,7 +129,12 @@ impl Looting {
         if let Some(field) = self.table_field.filter(|_| !self.files.is_empty()) {
             for entity in (1..server.vm.entity_count() as u32).map(Entity) {
                 let table: Str = server.vm.field(entity, field);
-                if table != Str::NULL && server.is_live(entity) && !is_empty_slot(server, entity) {
+                // Nearly all have no table, or are as alive as they were.
+                let was_alive = self.lives.get(entity.0 as usize) == Some(&Life::Alive);
+                if table == Str::NULL || (was_alive && is_alive(server, entity)) {
+                    continue;
+                }
+                if server.is_live(entity) && !is_empty_slot(server, entity) {
                     self.watch(server, entity, table, down);
                 }
             }
@@ -177,6 +182,7 @@ impl Looting {
     }
 }
 
+#[inline]
 fn is_alive(server: &Server, entity: Entity) -> bool {
     let fields = server.entity(entity);
     fields.health > 0.0 && fields.deadflag == 0.0
