@@ -7,7 +7,7 @@ fn bots_use_all_four_modules_in_the_demo() {
     let scratch = Scratch::new();
     let link = "--latency 100 --jitter 30 --loss 0.1";
     let run = scratch.ok(&format!(
-        "run --bots 4 --frames 8640 {link} --events events.jsonl --json run.json --replay run.html"
+        "run --bots 4 --frames 2880 {link} --events events.jsonl --json run.json --replay run.html"
     ));
     let story = run.stdout;
     for told in

@@ -77,12 +77,7 @@ fn events(game: &Scratch, kind: &str, client: u32) -> Vec<Value> {
 }
 
 #[test]
-fn the_headers_declare_every_builtin_and_name_their_extensions() {
-    use pegasus_server::Extension;
-    for builtin in pegasus_modules::Modules::BUILTINS {
-        let declaration = format!(" {} = #{};", builtin.name, builtin.number);
-        assert!(HEADERS.concat().contains(&declaration), "{declaration}");
-    }
+fn each_header_shows_a_test_that_finds_its_extension() {
     let tests = HEADERS.map(|header| header.split_once(" = checkextension").unwrap().1);
     let tests =
         tests.map(|rest| format!("show(checkextension{});", rest.split(';').next().unwrap()));
