@@ -8,6 +8,7 @@ mod io;
 mod loot;
 mod mod_source;
 mod new;
+mod profile;
 mod run;
 mod test;
 
@@ -42,6 +43,8 @@ enum Command {
     Run(Box<run::Arguments>),
     /// Run each of a mod's test_* functions in a fresh server
     Test(Box<test::Arguments>),
+    /// Run a mod, and show what each frame costs and where
+    Profile(Box<profile::Arguments>),
     /// Check a spreadsheet of loot tables, and give each item's odds
     Loot(loot::Arguments),
     /// Print the script that completes pegasus's arguments in a shell
@@ -60,6 +63,7 @@ fn main() -> ExitCode {
         Command::Disasm(arguments) => disasm::main(&arguments),
         Command::Run(arguments) => run::main(&arguments),
         Command::Test(arguments) => test::main(*arguments),
+        Command::Profile(arguments) => profile::main(&arguments),
         Command::Loot(arguments) => loot::main(&arguments),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -43,4 +43,4 @@ pub use hull::{Contents, HullSize, Locator, trace_box};
 pub use load::{EntityText, parse_entities};
 pub use map::{Map, Model};
 pub use trace::{Bounds, Sweep, Trace};
-pub use visibility::Leaf;
+pub use visibility::{Leaf, LeafSet};

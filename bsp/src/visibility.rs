@@ -3,12 +3,29 @@
 use glam::Vec3;
 
 use crate::hull::Hull;
-use crate::{HullSize, Map};
+use crate::{Bounds, HullSize, Map, limits};
 
 /// One of the convex regions into which the world is cut. The default is leaf 0, which stands for
 /// everything solid.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Leaf(u32);
+
+/// The leaves that may be visible from somewhere.
+#[derive(Clone, Debug)]
+pub struct LeafSet(
+    /// A bit for each leaf from 1, or `None` for all.
+    Option<Vec<u8>>,
+);
+
+impl LeafSet {
+    /// Whether it has this leaf.
+    #[inline]
+    pub fn contains(&self, leaf: Leaf) -> bool {
+        let Some(bit) = leaf.0.checked_sub(1) else { return false };
+        let byte = |bits: &Vec<u8>| bits.get(bit as usize / 8).copied().unwrap_or(0);
+        self.0.as_ref().map_or(u8::MAX, byte) & 1 << (bit % 8) != 0
+    }
+}
 
 /// A row of bits for each leaf, with runs of zero bytes packed as a zero and a count.
 #[derive(Debug, Default)]
@@ -41,26 +58,83 @@ impl Map {
     /// leaf is seen from leaf 0, and from anywhere in a map without visibility data.
     pub fn sees(&self, from: Leaf, to: Leaf) -> bool {
         let Some(bit) = to.0.checked_sub(1) else { return false };
-        let Visibility { packed, rows } = &self.visibility;
-        let start = rows.get(from.0 as usize).filter(|_| from.0 != 0);
-        match start.and_then(|&start| packed.get(start as usize..)) {
-            None | Some([]) => true,
-            Some(row) => unpacked_byte(row, bit / 8) & 1 << (bit % 8) != 0,
+        self.row(from).is_none_or(|row| unpacked_byte(row, bit / 8) & 1 << (bit % 8) != 0)
+    }
+
+    /// All that any of these leaves [`sees`](Map::sees), for asking about many.
+    pub fn seen_from(&self, leaves: &[Leaf]) -> LeafSet {
+        let mut bits = vec![0; self.visibility.rows.len().div_ceil(8)];
+        for &leaf in leaves {
+            let Some(mut row) = self.row(leaf) else { return LeafSet(None) };
+            let mut at = 0;
+            while at < bits.len()
+                && let Some((byte, run)) = next_run(&mut row)
+            {
+                bits[at] |= byte;
+                at += run as usize;
+            }
         }
+        LeafSet(Some(bits))
+    }
+
+    /// Replaces `leaves` with the open leaves of the world that a box reaches into. Returns false,
+    /// with only some of them, if there are over `most`.
+    pub fn leaves_in(&self, bounds: Bounds, most: usize, leaves: &mut Vec<Leaf>) -> bool {
+        let hull = self.world().hull(HullSize::Point);
+        let (centre, reach) =
+            ((bounds.mins + bounds.maxs) / 2.0, (bounds.maxs - bounds.mins) / 2.0);
+        let (mut child, mut waiting) = (hull.root, Vec::new());
+        leaves.clear();
+        // Nodes can be shared, so a small map can have any number of paths.
+        for _ in 0..most * limits::TREE_DEPTH {
+            if let Some(node) = hull.node(child) {
+                let (height, radius) = match node.axis() {
+                    Some(axis) => (centre[axis] - node.distance, reach[axis]),
+                    None => (
+                        centre.dot(hull.normal(node)) - node.distance,
+                        reach.dot(hull.normal(node).abs()),
+                    ),
+                };
+                if height.abs() < radius {
+                    waiting.push(node.children[usize::from(height >= 0.0)]);
+                }
+                child = node.children[usize::from(height < 0.0)];
+                continue;
+            }
+            leaves.extend(Some(Leaf(child.leaf_number())).filter(|leaf| leaf.0 != 0));
+            match waiting.pop() {
+                Some(next) if leaves.len() <= most => child = next,
+                _ => return leaves.len() <= most,
+            }
+        }
+        false
+    }
+
+    /// `None` for a leaf that sees everything.
+    fn row(&self, leaf: Leaf) -> Option<&[u8]> {
+        let start = self.visibility.rows.get(leaf.0 as usize).filter(|_| leaf.0 != 0)?;
+        self.visibility.packed.get(*start as usize..).filter(|row| !row.is_empty())
     }
 }
 
+/// Takes a byte, and how often it repeats, from a packed row.
+#[inline]
+fn next_run(row: &mut &[u8]) -> Option<(u8, u32)> {
+    let (byte, run);
+    (byte, run, *row) = match *row {
+        [] | [0] | [0, 0, ..] => return None,
+        [0, run, rest @ ..] => (0, u32::from(*run), rest),
+        [byte, rest @ ..] => (*byte, 1, rest),
+    };
+    Some((byte, run))
+}
+
 fn unpacked_byte(mut row: &[u8], mut index: u32) -> u8 {
-    loop {
-        let (byte, run);
-        (byte, run, row) = match row {
-            [] | [0] | [0, 0, ..] => return 0,
-            [0, run, rest @ ..] => (0, u32::from(*run), rest),
-            [byte, rest @ ..] => (*byte, 1, rest),
-        };
+    while let Some((byte, run)) = next_run(&mut row) {
         let Some(further) = index.checked_sub(run) else { return byte };
         index = further;
     }
+    0
 }
 
 #[test]

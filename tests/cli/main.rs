@@ -2,10 +2,13 @@
 
 mod builtins;
 mod collision;
+mod debugging;
 mod ecosystem;
 mod game;
 mod modules;
+mod profile;
 mod run;
+mod saves;
 mod testing;
 
 use std::path::{Path, PathBuf};

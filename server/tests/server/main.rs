@@ -3,6 +3,7 @@
 mod entities;
 mod files;
 mod physics;
+mod saves;
 mod script;
 
 use glam::Vec3;

@@ -1,0 +1,162 @@
+//! What runs inside a frame. It only appends to a log, so that it disturbs the times little.
+
+use super::clock::Clock;
+use super::tree::{Event, NO_TIME, Tree};
+use pegasus_server::{Mark, Phase, Server, Usage};
+use pegasus_text::readable;
+use pegasus_vm::{Entity, Func, Observer, Str, Vm};
+use rustc_hash::FxHashMap;
+use std::ops::Range;
+
+/// A log this long is folded into a tree, with the clock stopped.
+const LOG_EVENTS: usize = 1 << 16;
+/// A mod can make up classnames without end. Later ones count as the last.
+const MAX_CLASSES: usize = 1 << 12;
+
+/// An index in [`Classes::names`]; 0 for work that is no entity's.
+pub(super) type Class = u16;
+
+pub(super) struct Classes {
+    pub(super) names: Vec<String>,
+    by_name: FxHashMap<Vec<u8>, Class>,
+    /// What each entity's classname last was.
+    by_entity: Vec<Option<(Str, Class)>>,
+}
+
+impl Classes {
+    #[inline]
+    fn of(&mut self, vm: &Vm, entity: Entity, classname: Str) -> Class {
+        match self.by_entity.get(entity.0 as usize) {
+            Some(&Some((known, class))) if known == classname => class,
+            _ => self.look_up(vm, entity, classname),
+        }
+    }
+
+    #[cold]
+    fn look_up(&mut self, vm: &Vm, entity: Entity, classname: Str) -> Class {
+        let name = vm.string(classname).unwrap_or_default();
+        let name = if name.is_empty() { b"(no classname)" } else { &name[..name.len().min(64)] };
+        if !self.by_name.contains_key(name) && self.names.len() < MAX_CLASSES {
+            self.by_name.insert(name.to_vec(), self.names.len() as Class);
+            self.names.push(readable(name));
+        }
+        let class = self.by_name.get(name).copied().unwrap_or(MAX_CLASSES as Class - 1);
+        self.by_entity.resize(vm.entity_count(), None);
+        self.by_entity[entity.0 as usize] = Some((classname, class));
+        class
+    }
+}
+
+pub(super) struct Recorder {
+    pub(super) clock: Clock,
+    /// The events of this frame that are not in `overflow`.
+    pub(super) log: Vec<Event>,
+    /// The start of a frame that outgrew the log.
+    pub(super) overflow: Option<Tree>,
+    pub(super) classes: Classes,
+    /// This frame's thinks.
+    pub(super) thinks: Vec<(Class, Func)>,
+    /// The server's totals as this frame began.
+    pub(super) before: Usage,
+    /// Whether a level has started since this was last cleared.
+    pub(super) new_level: bool,
+    /// Ticks spent on `overflow`.
+    stopped: u64,
+    /// Whether a phase has just read the clock for the call that it is about to make.
+    calling: bool,
+}
+
+impl Recorder {
+    pub(super) fn new() -> Self {
+        let names = vec!["(no entity)".into()];
+        Self {
+            clock: Clock::new(),
+            log: Vec::with_capacity(LOG_EVENTS),
+            overflow: None,
+            classes: Classes { names, by_name: FxHashMap::default(), by_entity: Vec::new() },
+            thinks: Vec::new(),
+            before: Usage::default(),
+            new_level: false,
+            stopped: 0,
+            calling: false,
+        }
+    }
+
+    #[inline]
+    fn time_unless(&self, known: bool) -> u64 {
+        if known { NO_TIME } else { self.clock.ticks().wrapping_sub(self.stopped) }
+    }
+
+    #[inline]
+    fn push(&mut self, event: Event) {
+        self.log.push(event);
+        if self.log.len() == LOG_EVENTS {
+            self.make_room();
+        }
+    }
+
+    #[cold]
+    fn make_room(&mut self) {
+        let started = self.clock.ticks();
+        self.overflow.get_or_insert_with(Tree::new).fold(&self.log);
+        self.log.clear();
+        self.stopped += self.clock.ticks().saturating_sub(started);
+    }
+}
+
+impl Observer for Recorder {
+    fn enter(&mut self, _: &Vm, function: Func) {
+        let calling = std::mem::take(&mut self.calling);
+        self.push(Event::Call(function, self.time_unless(calling)));
+    }
+
+    fn leave(&mut self, _: &Vm, _: Func) {
+        self.push(Event::Leave(self.time_unless(false)));
+    }
+
+    fn ran(&mut self, statements: Range<usize>) {
+        self.push(Event::Ran(statements.start as u32, statements.end as u32));
+    }
+}
+
+/// Such a phase is one call and nothing else, so the two share their readings of the clock.
+fn is_one_call(phase: Phase) -> bool {
+    matches!(phase, Phase::Entry | Phase::Think | Phase::Touch)
+}
+
+pub(super) fn probe(server: &mut Server, mark: Mark) {
+    let class = match mark {
+        Mark::Begin(phase, entity) => prepare(server, phase, entity),
+        Mark::End(_) => 0,
+    };
+    let Some(recorder) = server.vm.observer_mut::<Recorder>() else { return };
+    let event = match mark {
+        Mark::Begin(phase, _) => Event::Begin(phase, class, recorder.time_unless(false)),
+        Mark::End(phase) => Event::Leave(recorder.time_unless(is_one_call(phase))),
+    };
+    recorder.calling = matches!(mark, Mark::Begin(phase, _) if is_one_call(phase));
+    recorder.push(event);
+}
+
+/// Notes what a phase is about, and gives the class of its entity.
+fn prepare(server: &mut Server, phase: Phase, entity: Entity) -> Class {
+    if entity == Entity::WORLD && !matches!(phase, Phase::Start | Phase::Frame) {
+        return 0;
+    }
+    // The recorder is lifted out of the machine, to read from it.
+    let Some(mut observer) = server.vm.set_observer(None) else { return 0 };
+    let mut class = 0;
+    if let Some(recorder) = (&mut *observer as &mut dyn std::any::Any).downcast_mut::<Recorder>() {
+        let fields = server.entity(entity);
+        match phase {
+            Phase::Start => (recorder.new_level, recorder.classes.by_entity) = (true, Vec::new()),
+            Phase::Frame => recorder.before = server.usage(),
+            _ => class = recorder.classes.of(&server.vm, entity, fields.classname),
+        }
+        if phase == Phase::Think {
+            recorder.thinks.push((class, fields.think));
+        }
+    }
+    server.vm.set_observer(Some(observer));
+    class
+}

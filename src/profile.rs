@@ -1,0 +1,83 @@
+//! `pegasus profile`: a run on the interpreter, with the cost of each frame taken apart.
+
+use crate::io::{self, OutputFile};
+use crate::run::{Logs, Setup, play};
+use anyhow::{Result, anyhow, ensure};
+use pegasus_lab::{Baseline, Profiler};
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  pegasus profile mymod --map e1m2 --bots 2 --html profile.html
+  pegasus profile mymod --load fight.sav --json before.json
+  pegasus profile mymod --load fight.sav --baseline before.json --fail-above 5")]
+pub(crate) struct Arguments {
+    #[command(flatten)]
+    setup: Setup,
+    #[command(flatten)]
+    logs: Logs,
+    /// Write a page with a timeline of the frames and a flame graph
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+    /// Write every figure as JSON, which also serves as a baseline
+    #[arg(long, value_name = "FILE")]
+    json: Option<PathBuf>,
+    /// Write a file that speedscope opens
+    #[arg(long, value_name = "FILE")]
+    speedscope: Option<PathBuf>,
+    /// Compare statement counts with an earlier --json
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
+    /// Fail if the statements have grown by more than this since the baseline
+    #[arg(long, value_name = "PERCENT", requires = "baseline", value_parser = percentage)]
+    fail_above: Option<f64>,
+}
+
+fn percentage(text: &str) -> Result<f64, &'static str> {
+    let number = text.trim_end_matches('%').parse().ok();
+    number.filter(|number| (0.0..f64::INFINITY).contains(number)).ok_or("expected 0 or more")
+}
+
+pub(crate) fn main(arguments: &Arguments) -> Result<()> {
+    let blame = |path: &PathBuf, cause| anyhow!("baseline {}: {cause}", path.display());
+    let baseline = match &arguments.baseline {
+        Some(path) => Some((path, Baseline::parse(&io::read(path)?).map_err(|e| blame(path, e))?)),
+        None => None,
+    };
+    let create = |path: &Option<PathBuf>| path.as_deref().map(OutputFile::create).transpose();
+    let (html, json) = (create(&arguments.html)?, create(&arguments.json)?);
+    let speedscope = create(&arguments.speedscope)?;
+
+    let (mut session, title) = arguments.setup.session(arguments.logs.wants_events())?;
+    let most = Profiler::max_frames(&session.server);
+    ensure!(arguments.setup.frames <= most, "a profile of this server holds up to {most} frames");
+    let mut profiler = Profiler::attach(&mut session.server);
+    play(&mut session, &title, &arguments.setup, &arguments.logs, |server, frame| {
+        profiler.record(server, frame.number);
+    })?;
+    let profile = profiler.finish(&session.server, &title);
+
+    if let Some(file) = html {
+        file.finish_with(profile.html())?;
+    }
+    if let Some(file) = json {
+        file.finish_with(serde_json::to_string(&profile)? + "\n")?;
+    }
+    if let Some(file) = speedscope {
+        file.finish_with(profile.speedscope().to_string())?;
+    }
+    let compared = baseline.map(|(path, then)| then.compare(&profile).map_err(|e| blame(path, e)));
+    let change = compared.transpose()?;
+    // A reader that has gone must not hide the verdict.
+    let printed = io::print(
+        profile.to_string() + &change.iter().map(ToString::to_string).collect::<String>(),
+    );
+    if let (Some(change), Some(allowed)) = (change, arguments.fail_above) {
+        let grown = change.percent();
+        ensure!(
+            grown <= allowed,
+            "statements have grown by {grown:.2}%, which is above {allowed}%"
+        );
+    }
+    printed
+}

@@ -1,0 +1,113 @@
+//! Seeing what a mod did: watched fields, traces, a narrowed state log, staged fights and replays.
+
+use crate::Scratch;
+use serde_json::{Value, json};
+
+const MOD: &str = r#"entity activator;
+void() rot = {
+    self.health = self.health - 5;
+    setorigin(self, '0 0 100');
+    self.movetype = MOVETYPE_FLY;
+    self.velocity = '0 0 72';
+};
+void() notice = { self.enemy = activator; };
+void() monster_imp = {
+    self.health = 20;
+    self.flags = FL_MONSTER;
+    self.solid = SOLID_SLIDEBOX;
+    self.use = notice;
+    self.think = rot;
+    self.nextthink = time + 0.02;
+};
+void() worldspawn = {};
+void() PutClientInServer = { self.classname = "player"; bprint("<b>hello\n"); };
+"#;
+
+fn staged(script: &str) -> Scratch {
+    let scratch = Scratch::new();
+    scratch.write("mod.qc", MOD).write("input", script);
+    scratch
+}
+
+#[test]
+fn a_watch_names_the_frame_and_the_line_builtin_or_phase() {
+    let watched = staged("2 1 spawn monster_imp 0 0 50").ok(
+        "run mod.qc --frames 3 --input input --watch-field monster_imp.health --watch-field 2.origin_z",
+    );
+    let expected = "\
+frame 2: monster_imp (entity 2) .origin_z 0 -> 50 by the engine (client actions)
+frame 2: monster_imp (entity 2) .health 0 -> 20 in monster_imp (mod.qc:10): self.health = 20;
+frame 3: monster_imp (entity 2) .health 20 -> 15 in rot (mod.qc:3): self.health = self.health - 5;
+frame 3: monster_imp (entity 2) .origin_z 50 -> 100 by setorigin in rot (mod.qc:4): setorigin(self, '0 0 100');
+";
+    assert_eq!(watched.stdout, expected);
+    staged("").refused("run mod.qc --watch-field 1.helth", &["no field `helth`"]);
+}
+
+#[test]
+fn traceon_shows_each_line_in_order_with_prints() {
+    let scratch = Scratch::new();
+    scratch.write(
+        "mod.qc",
+        "float n;\nvoid() inner = {\n n = n * 2 + 1;\n};\nvoid() worldspawn = {\n traceon();\n \
+         inner();\n dprint(\"here\\n\");\n traceoff();\n n = 5;\n self.frags = 3; eprint(self);\n};",
+    );
+    let text = scratch.ok("run mod.qc --frames 1").stdout;
+    let order = [
+        "(mod.qc:7): inner();",
+        "  inner (mod.qc:3)",
+        "(mod.qc:8)",
+        "\nhere\n",
+        "(mod.qc:9)",
+        "EDICT 0",
+        "frags          3",
+    ];
+    assert!(order.map(|part| text.find(part).expect(&text)).is_sorted(), "{text}");
+    assert_eq!((text.matches("mod.qc:3").count(), text.matches("mod.qc:10").count()), (1, 0));
+}
+
+#[test]
+fn scripts_spawn_and_wake_and_the_log_narrows() {
+    let scratch = staged(
+        "1 1 join A\n1 1 spawn monster_imp 100 0 0 90\n1 1 spawn monster_imp 300 0 0\n2 1 wake 200",
+    );
+    let log = |flags: &str| {
+        scratch.ok(&format!("run mod.qc --frames 2 --input input --state log {flags}"));
+        scratch.read("log").split_once('\n').unwrap().1.replace('\t', " ")
+    };
+    assert_eq!(
+        log("--state-class monster_imp --state-field enemy,angles"),
+        "1 2 angles 0 90 0\n2 2 enemy 1\n"
+    );
+    assert_eq!(
+        log("--state-entity 3 --state-class player --state-field classname"),
+        "1 1 classname player\n1 3 classname monster_imp\n"
+    );
+    scratch.refused("run mod.qc --state log --state-field helth", &["no field `helth`"]);
+    staged("\n1 1 spawn monster_ipm 0 0 0")
+        .refused("run mod.qc --input input", &["line 2", "monster_ipm"]);
+}
+
+#[test]
+fn a_replay_holds_tracks_messages_and_costs() {
+    let scratch = staged("1 1 join <i>\n3 1 spawn monster_imp 10 20 30 90\n6 1 leave");
+    scratch.ok("run mod.qc --frames 7 --input input --replay page.html");
+    let page = scratch.read("page.html");
+    assert!(!page.contains("<b>hello") && !page.contains("<i>"));
+    let data = page.split_once(r#"id="data">"#).unwrap().1.split_once("</script>").unwrap().0;
+    let data: Value = serde_json::from_str(data).unwrap();
+    let (player, imp) = (&data["tracks"][0], &data["tracks"][1]);
+    assert_eq!((&player["name"], &player["end"]), (&json!("<i>"), &json!(6)));
+    assert_eq!(
+        (&imp["role"], &imp["keys"][0]),
+        (&json!("monster"), &json!([3, 10, 20, 30, 90, 20, 0]))
+    );
+    assert!(
+        data["events"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .any(|event| event["data"]["text"] == "<b>hello\n")
+    );
+    assert_eq!(data["statements"].as_array().unwrap().len(), 8);
+}
