@@ -146,14 +146,14 @@ fn points_out_bunched_thinks_and_broken_limits() {
         void(string class, float delay) add = {
             local entity e = spawn();
             e.classname = class; e.think = tick; e.nextthink = time + 0.3 + delay;
-            setmodel(e, "progs/a.mdl");
+            setmodel(e, "progs/a.mdl"); setorigin(e, '-320 40 25');
         };
         void() worldspawn = {
             local float i;
             precache_model("progs/a.mdl");
             for (i = 0; i < 300; i++) { add("together", 0); add("spread", i / 3000); }
         };
-        void() PutClientInServer = { self.view_ofs = '0 0 22'; setorigin(self, '0 0 24'); };
+        void() PutClientInServer = { self.view_ofs = '0 0 22'; setorigin(self, '-320 40 25'); };
         void() PlayerPreThink = { if (time > 2) particle('0 0 0', '0 0 0', 0, 1); };"#,
     );
     scratch.write("input", "1 1 join Ranger");
@@ -161,8 +161,8 @@ fn points_out_bunched_thinks_and_broken_limits() {
     let bunches: Vec<_> = rows(&profile["bunches"]).map(|b| (&b["class"], &b["most"])).collect();
     assert_eq!(bunches, [(&"together".into(), &300.into())]);
     assert_eq!(named(&profile["gauges"], "live entities")["peak"], 602);
-    // The time and the player's state; the player, moved in z; 254 low numbers; 346 high ones.
-    let quiet = 21 + 4 + 254 * 2 + 346 * 4;
+    // The time and the player's state; the player, moved in x, y and z; 254 low numbers; 346 high ones.
+    let quiet = 21 + 8 + 254 * 2 + 346 * 4;
     let bytes = &named(&profile["gauges"], "update bytes, client 1")["values"];
     assert_eq!((&bytes[10], &bytes[99]), (&quiet.into(), &(quiet + 12).into()));
     for part in ["thinks of together bunch", "live entities: 602 in frame 1 is over id's limit"] {

@@ -13,6 +13,8 @@ pub(super) struct Work {
     /// Of functions and of builtins.
     pub(super) calls: u64,
     pub(super) traces: u64,
+    pub(super) clips: u64,
+    pub(super) links: u64,
     /// Entities that the physics looked at.
     pub(super) entities: u64,
     /// Entities that `find` and `findradius` looked at.
@@ -31,6 +33,8 @@ impl std::ops::AddAssign for Work {
         self.statements += more.statements;
         self.calls += more.calls;
         self.traces += more.traces;
+        self.clips += more.clips;
+        self.links += more.links;
         self.entities += more.entities;
         self.searched += more.searched;
     }

@@ -95,7 +95,18 @@ impl Profiler {
         let traces = now.traces - before.traces;
         if frame > 0 {
             let (entities, searched) = (now.live_entities.into(), now.searched - before.searched);
-            self.fold(recorder, frame, Work { traces, entities, searched, ..Work::default() });
+            self.fold(
+                recorder,
+                frame,
+                Work {
+                    clips: now.clips - before.clips,
+                    links: now.links - before.links,
+                    traces,
+                    entities,
+                    searched,
+                    ..Work::default()
+                },
+            );
             self.bunches.add(frame, &recorder.thinks);
         }
         recorder.log.clear();

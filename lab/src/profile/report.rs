@@ -17,6 +17,9 @@ const PAGE: Page = Page {
     style: include_str!("page.css"),
     script: concat!(include_str!("flame.js"), include_str!("page.js")),
 };
+/// A frame this much slower than its estimate most likely waited for the processor.
+const STALL_US: f64 = 1000.0;
+const STALL_FACTOR: f64 = 10.0;
 const BUNCHES_WARNED_OF: usize = 5;
 const LINES_OF_A_SPIKE: usize = 20;
 
@@ -153,12 +156,21 @@ impl Profile {
         if late > 0 {
             warnings.push(format!("frames that would pass the budget in QuakeSpasm: {late}"));
         }
+        let times = self.frame_us.values.iter().zip(&self.quakespasm_us.values);
+        let stalled = times.filter(|&(&us, &work)| us > STALL_US + STALL_FACTOR * work).count();
+        if stalled > 0 {
+            warnings.push(format!(
+                "frames that took far longer than their work explains: {stalled}; if this machine \
+                 was busy, go by the statements and the estimate"
+            ));
+        }
         for gauge in &self.gauges {
             let (name, peak, frame) = (&gauge.name, gauge.peak, gauge.peak_frame);
             let over = |engine| format!("{name}: {peak} in frame {frame} is over {engine} limit");
             warnings.extend(gauge.overflows().map(over));
         }
-        warnings.extend(self.bunches.iter().take(BUNCHES_WARNED_OF).map(|bunch| {
+        // Every level has some that think together once, as it starts.
+        warnings.extend(self.bunches.iter().filter(|bunch| bunch.frames > 1).take(BUNCHES_WARNED_OF).map(|bunch| {
             format!(
                 "thinks of {} bunch in {} of the frames: {} in frame {} ({}), against a mean of {:.1}",
                 bunch.class, bunch.frames, bunch.most, bunch.worst_frame, bunch.function, bunch.mean

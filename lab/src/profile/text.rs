@@ -13,7 +13,7 @@ const TREE_ROWS: usize = 16;
 const LINES_OF_A_SPIKE: usize = 3;
 /// A frame is a spike if its work is this many times the median's. The worst is shown in any case.
 const SPIKE_FACTOR: f64 = 2.0;
-const TREES: usize = 3;
+const TREES: usize = 2;
 
 impl Display for Profile {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {

@@ -32,6 +32,7 @@ impl Server {
             Extent { low: (fields.absmin + offset).into(), high: (fields.absmax + offset).into() };
         fields.origin += offset;
         self.link(pusher);
+        self.counters.searched += self.world.slots.len() as u64;
         let mut moved = Vec::new();
         let mut last = Entity::WORLD;
         while let Some(entity) = self.next_in_the_way(pusher, destination, last)? {
