@@ -2,7 +2,7 @@
 //
 //   pegasus profile benches/tracebox_cost.qc --map e1m8 --set temp1=RUN --set saved1=RISE
 
-#include "pegasus:tracebox.qc"
+#include "../qc/tracebox.qc"
 
 float PATHS = 100;
 vector LOW = '-16 -16 -24', HIGH = '16 16 32';
