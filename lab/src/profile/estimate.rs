@@ -4,7 +4,7 @@ use serde::Serialize;
 
 /// Nanoseconds for each unit of [`Work`], in the order of its fields, on the machine and by the
 /// method that `docs/profiling.md` gives.
-const NANOSECONDS: [f64; 5] = [2.5, 10.0, 400.0, 30.0, 5.0];
+const NANOSECONDS: [f64; 5] = [3.3, 13.0, 1200.0, 16.0, 16.0];
 
 /// What one frame, or several, had to do.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
