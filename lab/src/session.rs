@@ -82,6 +82,7 @@ impl Session {
 
     /// Runs the next frame.
     pub fn step(&mut self) -> Result<Frame> {
+        self.server.run_console()?;
         let number = self.cost.frames() + 1;
         let mut actions = self.script.actions(number).to_vec();
         if let Some(bots) = &mut self.bots {

@@ -24,6 +24,8 @@ pub(crate) struct Console {
     /// What `exec` and aliases have added in this frame.
     expanded: usize,
     overflowed: bool,
+    /// Whether the coming frame's commands have run.
+    pub(crate) done: bool,
 }
 
 impl Console {
@@ -94,8 +96,12 @@ impl Server {
         }
     }
 
-    /// Runs what the mod has left, up to a `wait` or a change of level.
-    pub(crate) fn run_console(&mut self) -> Result {
+    /// Runs the commands that the mod has left, up to a `wait` or a change of level, once for each
+    /// frame. [`Server::frame`] does so too; call it first to keep a level's loading out of a timing.
+    pub fn run_console(&mut self) -> Result {
+        if std::mem::replace(&mut self.console.done, true) {
+            return Ok(());
+        }
         let mut journey = None;
         while journey.is_none()
             && let Some(command) = self.console.next_command()

@@ -79,6 +79,14 @@ impl Server {
         }
     }
 
+    /// Records something amiss that is no worse for coming up on every level.
+    pub(crate) fn note_once(&mut self, topic: &'static str, subject: String) {
+        let note = Note { topic, subject };
+        if !self.output.notes.contains_key(&note) {
+            self.note(topic, note.subject);
+        }
+    }
+
     /// Records something amiss.
     pub fn note(&mut self, topic: &'static str, subject: impl Into<String>) {
         let note = Note { topic, subject: subject.into() };

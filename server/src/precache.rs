@@ -98,7 +98,7 @@ impl Server {
 
     fn load_model(&mut self, name: &[u8]) -> Result<Shape> {
         let Some(Found { bytes, place, .. }) = self.find_file(name) else {
-            self.note("models with no file, given the bounds ±16", readable(name));
+            self.note_once("models with no file, given the bounds ±16", readable(name));
             let precache = &mut self.world.precache;
             precache.absent.insert(precache.models.len());
             return Ok(Shape::Box(ABSENT));

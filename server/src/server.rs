@@ -143,6 +143,7 @@ impl Server {
     /// commands that the mod has left, which may change the level.
     pub fn frame(&mut self, actions: &[(Entity, Action)]) -> Result {
         self.run_console()?;
+        self.console.done = false;
         self.phase(Phase::Frame, Entity::WORLD, |server| server.run_frame(actions))
     }
 

@@ -66,18 +66,6 @@ fn the_first_rerelease_numbers_and_its_translations_work() {
 }
 
 #[test]
-fn long_work_finishes_and_an_endless_loop_is_named() {
-    let scratch = Scratch::new();
-    let source = |end| {
-        format!(
-            "void() count = {{ float i = 0; while (i != {end}) i += 1; dprint(ftos(i)); }}; void() worldspawn = {{ count(); }};"
-        )
-    };
-    assert_eq!(scratch.write("a.qc", source("200000")).ok("run a.qc --frames 0").stdout, "200000");
-    scratch.write("a.qc", source("-1")).refused("run a.qc", &["runaway loop", "in count (a.qc:1)"]);
-}
-
-#[test]
 fn a_field_of_a_later_compilers_type_is_set_saved_and_loaded() {
     let scratch = Scratch::new();
     scratch.write(

@@ -1,6 +1,7 @@
 //! `pegasus test` and `pegasus new`.
 
-use crate::Scratch;
+use crate::ecosystem::DARKPLACES;
+use crate::{Scratch, shared};
 
 const TESTS: &str = r#"#include "pegasus:testing.qc"
 float count;
@@ -57,4 +58,16 @@ fn a_new_mod_builds_runs_and_passes_its_test() {
     assert!(!scratch.ok("build gems").stderr.contains("warning:"));
     assert!(!scratch.read("gems/progs.dat").contains("test_treasure"));
     scratch.refused("new gems", &["gems exists already"]);
+}
+
+#[test]
+#[ignore = "needs ../shared and Debian's darkplaces-server"]
+fn a_new_mod_starts_a_level_in_another_engine() {
+    let scratch = Scratch::new();
+    scratch.ok("new id1");
+    scratch.ok("build id1");
+    scratch.write("id1/maps/dm4.bsp", std::fs::read(shared("maps/dm4.bsp")).unwrap());
+    let theirs = scratch.execute("unshare", &format!("{DARKPLACES} +map dm4 +quit"));
+    let said = theirs.stdout + &theirs.stderr;
+    assert!(said.contains("Server spawned") && !said.contains("Host_Error"), "{said}");
 }

@@ -155,3 +155,23 @@ fn fuzz_configs_and_translations() {
         names.iter().all(|name| game.start_with(name, text).is_ok())
     });
 }
+
+#[test]
+fn fuzz_text_builtins() {
+    let source = r#"void(string s) chew = {
+        dprint(sprintf(s, 1.5, -2, 99999)); ex_bprint(s, "a"); tokenize(s); argv(stof(s)); stov(s);
+        infoget(infoadd(s, "k", s), "k"); strconv(1, 5, 3, substring(s, stof(s), -2));
+    };"#;
+    let source = [include_str!("../../../qc/extensions.qc"), source].concat();
+    let mut server = crate::start(&source, &hall(), 72.0);
+    let chew = server.vm.program().function(b"chew").unwrap();
+    let samples = ["%+08.3f %2$#x %*.*g %v %c%%", r"-3 {0} \k\v \a\b 'x:y' // z"];
+    pegasus_fuzz::mutants(&samples, 1000, |text| {
+        let text = server.vm.new_string(text).unwrap();
+        server.vm.set_argument(0, text);
+        let outcome = server.call(chew);
+        server.vm.free_string(text);
+        server.output = Default::default();
+        outcome.is_ok()
+    });
+}
