@@ -30,7 +30,7 @@ struct Made {
     live: bool,
 }
 
-fn until_zero(text: &[u8]) -> &[u8] {
+pub(crate) fn until_zero(text: &[u8]) -> &[u8] {
     CStr::from_bytes_until_nul(text).map_or(text, CStr::to_bytes)
 }
 

@@ -3,9 +3,9 @@
 use crate::interpreter::Code;
 use crate::memory::Entities;
 use crate::stack::{Routine, Stack, Target};
-use crate::strings::Strings;
+use crate::strings::{Strings, until_zero};
 use crate::{Binding, Fault, Frame, Observer, Options, Program, StateLayout};
-use pegasus_progs::RESERVED_GLOBALS;
+use pegasus_progs::{Function, Progs, RESERVED_GLOBALS};
 use std::sync::Arc;
 
 /// `RETURN` copies three words, even from the last global.
@@ -63,11 +63,13 @@ impl Vm {
             progs.functions.iter().enumerate().map(|(index, function)| match function.builtin() {
                 _ if index == 0 => Routine::foreign(Target::Null),
                 None => Routine::of(function, options.engine),
-                Some(number) => Routine::foreign(match bind(number, progs.string(function.name)) {
-                    Some(Binding::Host(id)) => Target::Host(id),
-                    Some(Binding::Pure(intrinsic)) => Target::Pure(intrinsic),
-                    None => Target::Unbound(number),
-                }),
+                Some(number) => {
+                    Routine::foreign(match bind(number, builtin_name(progs, function)) {
+                        Some(Binding::Host(id)) => Target::Host(id),
+                        Some(Binding::Pure(intrinsic)) => Target::Pure(intrinsic),
+                        None => Target::Unbound(number),
+                    })
+                }
             });
         let routines: Vec<_> = routines.collect();
         Ok(Self {
@@ -124,6 +126,13 @@ impl Vm {
     pub fn stack(&self) -> &[Frame] {
         self.stack.frames()
     }
+}
+
+/// Names can share their bytes in a file, so reading all of each could take quadratic time.
+fn builtin_name<'a>(progs: &'a Progs, function: &Function) -> &'a [u8] {
+    const LONGEST: usize = 256;
+    let rest = progs.strings.get(function.name as usize..).unwrap_or_default();
+    until_zero(&rest[..rest.len().min(LONGEST)])
 }
 
 impl Drop for Vm {
