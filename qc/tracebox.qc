@@ -41,11 +41,11 @@ float(vector start, float yaw, float run) tracebox_fly_level =
 // A blocked climb is tried again on the level, so only a change of height shows success.
 float(float yaw, float run) tracebox_hurdle =
 {
-    local float height;
+    local float before;
 
-    height = self.origin_z;
+    before = self.origin_z;
     walkmove(yaw, run);
-    return self.origin_z != height;
+    return self.origin_z != before;
 };
 
 // Flies a path that rises or falls by 8 units or more.
@@ -120,6 +120,7 @@ float(vector start, vector low, vector high, vector end) tracebox_emulated =
 // The rest is tracebox_careful, which a mod that does not call it can delete.
 
 float TRACEBOX_HALVINGS = 6;        // of a small rise, down to 1/8 unit
+float TRACEBOX_STEP = 18;           // a walker is lowered from this far above its origin
 float TRACEBOX_STAND_OFF = 0.033;   // a trace stops 1/32 unit off a surface
 
 // vectoyaw drops the fraction of a degree. This measures what it dropped.
@@ -143,9 +144,9 @@ float(vector across) tracebox_true_yaw =
     return heading_y - (slip - slip * slip * slip / 3) * 57.29578;
 };
 
-// Whether the pegasus has room at `place`. A flyer cannot tell, but a walker can: it is lowered
-// from a step above, refused if it is in solid, and left higher up if `place` is in the floor.
-float(vector place) tracebox_fits =
+// A flyer cannot tell that it is in solid, but a walker can. It is lowered from a step above
+// `place`, or failing that from `place`, and is refused if both are in solid.
+float(vector place) tracebox_lower =
 {
     local float stands;
 
@@ -153,7 +154,24 @@ float(vector place) tracebox_fits =
     setorigin(self, place);
     stands = walkmove(0, 0);
     self.flags = FL_MONSTER | FL_FLY;
-    return stands && self.origin_z - place_z < TRACEBOX_STAND_OFF;
+    return stands;
+};
+
+// Whether the pegasus has room at `place`.
+float(vector place) tracebox_fits =
+{
+    local vector below;
+
+    if (tracebox_lower(place))
+        return self.origin_z - place_z < TRACEBOX_STAND_OFF;    // else `place` is in the floor
+
+    // The engine may also refuse a walker that starts deep in a ceiling, so start at `place`.
+    below = place - '0 0 1' * TRACEBOX_STEP;
+    if (!tracebox_lower(below))
+        return FALSE;
+    if (self.origin_z > below_z)
+        return TRUE;
+    return tracebox_fly_steep(below, place, 0, 0);
 };
 
 // Flies a rise or fall under 8 units, between two places that have room. To a box, every obstacle

@@ -8,6 +8,8 @@ use pegasus_server::{Files, Level};
 /// The name of the demo's map.
 pub(crate) const MAP: &str = "barn";
 
+pub(crate) const TRACEBOX: &str = include_str!("../qc/tracebox.qc");
+
 /// Files of `qc/`, each with its name.
 macro_rules! sources {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("../qc/", $name)))),*] };

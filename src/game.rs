@@ -1,5 +1,6 @@
 //! Finding the game's files, and a map among them.
 
+use crate::question::flag;
 use crate::{embedded, io};
 use anyhow::{Context, Result, anyhow, bail};
 use pegasus_server::{FileError, Files, Level};
@@ -18,6 +19,12 @@ pub(crate) struct GameArguments {
 }
 
 impl GameArguments {
+    /// These flags again, for a command that replays a question.
+    pub(crate) fn flags(&self) -> String {
+        let games = self.game.iter().map(|game| flag("game", Some(game)));
+        flag("basedir", self.basedir.as_deref()) + &games.collect::<String>()
+    }
+
     /// The game's files: first the mod's own, then each `--game`, the maps beside `map`, and id1.
     pub(crate) fn files(&self, mod_folder: Option<&Path>, map: Option<&Path>) -> Result<Files> {
         let mut files = Files::default();

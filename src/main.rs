@@ -1,6 +1,7 @@
 //! The `pegasus` command: arguments in, reports out.
 
 mod build;
+mod compare;
 mod disasm;
 mod embedded;
 mod game;
@@ -9,8 +10,10 @@ mod loot;
 mod mod_source;
 mod new;
 mod profile;
+mod question;
 mod run;
 mod test;
+mod trace;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use std::process::ExitCode;
@@ -45,6 +48,10 @@ enum Command {
     Test(Box<test::Arguments>),
     /// Run a mod, and show what each frame costs and where
     Profile(Box<profile::Arguments>),
+    /// Ask whether a box can go from one place to another, by each kind of trace
+    Trace(trace::Arguments),
+    /// Find where and why the emulated, hull and exact traces disagree
+    Compare(compare::Arguments),
     /// Check a spreadsheet of loot tables, and give each item's odds
     Loot(loot::Arguments),
     /// Print the script that completes pegasus's arguments in a shell
@@ -57,13 +64,15 @@ fn misuse(message: &str) -> anyhow::Error {
 }
 
 fn main() -> ExitCode {
-    let result = match Arguments::parse().command {
+    let result = match Arguments::parse_from(question::join_numbers(std::env::args_os())).command {
         Command::New(arguments) => new::main(&arguments),
         Command::Build(arguments) => build::main(&arguments),
         Command::Disasm(arguments) => disasm::main(&arguments),
         Command::Run(arguments) => run::main(&arguments),
         Command::Test(arguments) => test::main(*arguments),
         Command::Profile(arguments) => profile::main(&arguments),
+        Command::Trace(arguments) => trace::main(&arguments),
+        Command::Compare(arguments) => compare::main(&arguments),
         Command::Loot(arguments) => loot::main(&arguments),
         Command::Completions { shell } => {
             let mut script = Vec::new();

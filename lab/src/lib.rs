@@ -9,6 +9,7 @@ mod replay;
 mod session;
 mod state_log;
 mod testing;
+pub mod traces;
 
 pub use bots::Tally;
 pub use cost::Cost;

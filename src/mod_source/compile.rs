@@ -15,6 +15,7 @@ pub(super) const DEFINITIONS: (&str, &str) = ("pegasus:defs.qc", include_str!(".
 /// Files that any source can name, wherever it lies.
 const BUILT_IN: &[(&str, &str)] = &[
     DEFINITIONS,
+    ("pegasus:tracebox.qc", crate::embedded::TRACEBOX),
     ("pegasus:status_bar.qc", include_str!("../../qc/status_bar.qc")),
     ("pegasus:loot.qc", include_str!("../../qc/loot.qc")),
     ("pegasus:doors.qc", include_str!("../../qc/doors.qc")),

@@ -1,5 +1,6 @@
 //! `pegasus run`: plays a mod on a map, past the instruments that the flags ask for.
 
+mod audit;
 mod link;
 mod logs;
 mod setup;
@@ -58,7 +59,8 @@ pub(crate) trait Instrument {
 pub(crate) fn main(arguments: &Arguments) -> Result<()> {
     let json = arguments.json.as_deref().map(OutputFile::create).transpose()?;
     let stops = arguments.setup.stops();
-    let observes = arguments.coverage || !arguments.watch_field.is_empty();
+    let observes =
+        arguments.coverage || arguments.setup.audit_traces || !arguments.watch_field.is_empty();
     if stops.len() > 1 && arguments.logs.is_empty() && !observes {
         return tour::main(&arguments.setup, &stops, json);
     }
@@ -76,6 +78,9 @@ pub(crate) fn main(arguments: &Arguments) -> Result<()> {
     summary["modules"] = link::json(&mut session.server);
     if arguments.coverage {
         summary["functions"] = summary::coverage(&session.server)?;
+    }
+    if arguments.setup.audit_traces {
+        summary["audit"] = audit::json(session.server.extension());
     }
     json.map_or(Ok(()), |file| file.finish_with(format!("{summary:#}\n")))
 }
@@ -113,6 +118,9 @@ pub(crate) fn play(
     }
     session.server.note_fallen();
     io::report(&summary::notes(&session.server));
+    if setup.audit_traces {
+        io::report(&audit::text(session.server.extension()));
+    }
     outcome?;
     save.map_or(Ok(()), |file| file.finish_with(session.server.save()))
 }

@@ -3,11 +3,12 @@
 use super::tour::Stop;
 use crate::game::{GameArguments, load_level, start_level};
 use crate::mod_source::{CompileArguments, Mod, has_extension};
-use crate::{embedded, io, mod_source};
+use crate::{embedded, io, mod_source, question};
 use anyhow::{Context, Result, anyhow};
 use clap::value_parser;
 use pegasus_bsp::Geometry;
 use pegasus_lab::Session;
+use pegasus_lab::traces::Audit;
 use pegasus_server::{Collision, Extensions, Options, Save, Script, Server};
 use pegasus_vm::Engine;
 use std::path::{Path, PathBuf};
@@ -49,6 +50,9 @@ pub(crate) struct Setup {
     /// How everything that moves meets the level
     #[arg(long, value_enum, default_value_t = CollisionName::Hull)]
     collision: CollisionName,
+    /// Judge each trace and monster step by the exact sweep, and list stuck monsters
+    #[arg(long)]
+    pub(super) audit_traces: bool,
     /// What runs the QuakeC
     #[arg(long, value_enum, default_value_t = EngineName::Auto)]
     engine: EngineName,
@@ -133,7 +137,7 @@ impl Setup {
     pub(crate) fn session(&self, events: bool) -> Result<(Session, String)> {
         let [stop] = &self.stops()[..] else {
             return Err(crate::misuse(
-                "profiles, coverage, logs, saves and watches need a single map and seed",
+                "audits, profiles, coverage, logs, saves and watches need a single map and seed",
             ));
         };
         self.session_at(&self.load_mod()?, stop, events)
@@ -170,16 +174,22 @@ impl Setup {
             EngineName::Jit => Engine::Jit,
         };
         let saved_map = save.as_ref().map(|(save, _)| PathBuf::from(save.map()));
-        let level =
+        let mut level =
             match stop.map.clone().or(saved_map.filter(|map| map != Path::new(embedded::MAP))) {
                 Some(map) => load_level(&map, &options.files)?,
                 None if self.source.is_some() && save.is_none() => start_level(&options.files)?,
                 None => embedded::level()?,
             };
         let title = format!("{} on {}", loaded.name, level.name);
-        let extensions = Extensions::default().with(self.link.modules());
-        let server = Server::new(loaded.program.clone(), level, options, extensions)
-            .context(loaded.name.clone())?;
+        let mut extensions = Extensions::default().with(self.link.modules());
+        let mut program = loaded.program.clone();
+        if self.audit_traces {
+            question::add_source(&mut level, stop.map.as_deref());
+            let (audit, tapped) = Audit::new(&program)?;
+            (extensions, program) = (extensions.with(audit), tapped);
+        }
+        let server =
+            Server::new(program, level, options, extensions).context(loaded.name.clone())?;
         let script = match &self.input {
             Some(path) => Script::parse(&io::read(path)?, &server)
                 .map_err(|cause| anyhow!("{}, {cause}", path.display()))?,

@@ -10,6 +10,8 @@ mod profile;
 mod run;
 mod saves;
 mod testing;
+mod tracebox;
+mod traces;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

@@ -16,31 +16,14 @@ use crate::convex::{Budget, Material, Plane, Polytope, Vector, Volume};
 use crate::hull::Trees;
 use crate::load::is_compiled;
 use crate::visibility::Visibility;
-use crate::{EntityText, Error, Map, limits};
+use crate::{EntityText, Error, Geometry, Map, limits};
 
 impl Map {
     /// Compiles the text of a `.map` file, standard or Valve 220, as qbsp would for collision.
     /// A level that leaks is not an error: the void around it just stays empty.
     pub fn from_source(text: &[u8]) -> Result<Self, Error> {
-        limits::check(text.len(), limits::TEXT_BYTES, "bytes of text")?;
-        if is_compiled(text) {
-            return Err(Error::at(1, "this is a compiled map, not `.map` text"));
-        }
-        let text = decode(text);
-        let entities = source::parse(&text)?;
-        match entities.first() {
-            None => return Err(Error::Foreign("it has no entities".into())),
-            Some(first) if class_of(&first.text) != b"worldspawn" => {
-                return Err(Error::at(first.text.line, "the first entity must be `worldspawn`"));
-            }
-            Some(_) => {}
-        }
-
-        let mut level = Level::default();
         let budget = &mut Budget::new();
-        for entity in &entities {
-            level.add(entity, budget)?;
-        }
+        let level = Level::read(text, budget)?;
         let mut trees = Trees::default();
         let mut models = Vec::new();
         for brushes in &level.models {
@@ -57,6 +40,19 @@ impl Map {
             solids: Default::default(),
         })
     }
+
+    /// Gives a compiled map the brushes of its `.map` source, for [`Geometry::Brushes`].
+    pub fn add_brushes(&mut self, source: &[u8]) -> Result<(), Error> {
+        let models = Level::read(source, &mut Budget::new())?.models;
+        let (theirs, ours) = (models.len(), self.models.len());
+        if theirs != ours {
+            let problem = format!("it has {theirs} brush models, and the map has {ours}");
+            return Err(Error::at(1, problem));
+        }
+        self.brushes = Ok(models);
+        self.solids[Geometry::Brushes as usize].take();
+        Ok(())
+    }
 }
 
 /// The entities of a source file, sorted into what the game gets and what becomes geometry.
@@ -69,6 +65,27 @@ struct Level {
 }
 
 impl Level {
+    fn read(text: &[u8], budget: &mut Budget) -> Result<Self, Error> {
+        limits::check(text.len(), limits::TEXT_BYTES, "bytes of text")?;
+        if is_compiled(text) {
+            return Err(Error::at(1, "this is a compiled map, not `.map` text"));
+        }
+        let text = decode(text);
+        let entities = source::parse(&text)?;
+        match entities.first() {
+            None => return Err(Error::Foreign("it has no entities".into())),
+            Some(first) if class_of(&first.text) != b"worldspawn" => {
+                return Err(Error::at(first.text.line, "the first entity must be `worldspawn`"));
+            }
+            Some(_) => {}
+        }
+        let mut level = Self::default();
+        for entity in &entities {
+            level.add(entity, budget)?;
+        }
+        Ok(level)
+    }
+
     fn add(&mut self, entity: &SourceEntity, budget: &mut Budget) -> Result<(), Error> {
         let SourceEntity { text, brushes } = entity;
         match class_of(text).as_slice() {

@@ -1,6 +1,5 @@
 //! What all HTML reports share. A report is one file that loads nothing: its data is embedded as
 //! JSON, and its script builds the page from that with text nodes alone.
-#![allow(dead_code, unused_imports)]
 
 mod plan;
 

@@ -1,0 +1,145 @@
+//! Runs a tracebox that is written in QuakeC, on an empty level.
+
+use super::scene::Scene;
+use super::tap::{FIRST_TAP, divert, is_builtin, takes_a_box_move};
+use super::{Cause, Leg, emulator_faults, hull_faults};
+use glam::Vec3;
+use pegasus_bsp::{Geometry, Sweep, Trace};
+use pegasus_server::{Builtin, Extension, Extensions, Level, Options, Result, Server};
+use pegasus_vm::{Engine, Entity, Fault, Func, Program};
+use std::sync::Arc;
+
+/// A compiled QuakeC function `float(vector start, vector mins, vector maxs, vector end)`.
+#[derive(Clone)]
+pub struct Tracebox {
+    pub(super) name: String,
+    function: Func,
+    program: Arc<Program>,
+    /// The same program with a tap on `walkmove`, and the real one.
+    tapped: (Arc<Program>, [Func; 1]),
+}
+
+impl Tracebox {
+    /// Finds the function in a program, whose `worldspawn` should do nothing else.
+    pub fn new(program: Arc<Program>, name: &str) -> Result<Self> {
+        let fits = |found: &Func| takes_a_box_move(&program.progs().functions[found.0 as usize]);
+        let function = program.function(name.as_bytes()).filter(fits).ok_or_else(|| {
+            let signature = "float(vector start, vector mins, vector maxs, vector end)";
+            Fault::new(format!("it has no function `{signature} {name}`"))
+        })?;
+        let tapped =
+            divert(&program, |row| is_builtin(&program, row, 32, "walkmove").then_some(0))?;
+        Ok(Self { name: name.into(), function, program, tapped })
+    }
+}
+
+/// All three answers to one question.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Verdict {
+    /// Whether the emulator said clear.
+    pub emulated: bool,
+    /// How many QuakeC statements that took.
+    pub statements: u64,
+    /// The pegasus's path.
+    pub legs: Vec<Leg>,
+    /// The engine's trace.
+    pub hull: Trace,
+    /// The exact sweep.
+    pub exact: Trace,
+    /// Why the emulator and the hull disagree, if they do.
+    pub emulated_vs_hull: Option<Cause>,
+    /// Why the hull and the exact sweep disagree, if they do.
+    pub hull_vs_exact: Option<Cause>,
+}
+
+/// A [`Tracebox`] at work on one level.
+pub struct Emulator {
+    function: Func,
+    plain: Server,
+    /// Slower, as it notes each leg.
+    watched: Server,
+}
+
+impl Emulator {
+    /// Starts the level, with no entities but those that the program has spawn functions for.
+    pub fn new(tracebox: &Tracebox, level: &Level) -> Result<Self> {
+        let refuse = |cause: String| Fault::new(format!("map {}: {cause}", level.name));
+        if !level.map.has_clip_hulls() {
+            return Err(refuse("it has no clip hulls, so only exact sweeps work on it".into()));
+        }
+        level.map.solids(Geometry::Leaves).map_err(|error| refuse(error.to_string()))?;
+        // The time goes in builtins, so compiling the QuakeC for each level would not pay.
+        let mut options = Options::default();
+        options.engine = Engine::Interpreter;
+        let start = |program: &Arc<Program>, extensions| {
+            let mut server =
+                Server::new(program.clone(), level.clone(), options.clone(), extensions)?;
+            server.start().map(|()| server)
+        };
+        let (tapped, [walkmove]) = &tracebox.tapped;
+        let recorder = Recorder { walkmove: *walkmove, mins: Vec3::ZERO, legs: Vec::new() };
+        Ok(Self {
+            function: tracebox.function,
+            plain: start(&tracebox.program, Extensions::default())?,
+            watched: start(tapped, Extensions::default().with(recorder))?,
+        })
+    }
+
+    /// Whether the QuakeC says that the way is clear.
+    pub fn ask(&mut self, sweep: &Sweep) -> Result<bool> {
+        call(&mut self.plain, self.function, sweep)
+    }
+
+    /// Asks all three methods, and explains where they differ.
+    pub fn examine(&mut self, sweep: &Sweep) -> Result<Verdict> {
+        self.watched.extension::<Recorder>().mins = sweep.mins;
+        let before = self.watched.vm.statements();
+        let answer = call(&mut self.watched, self.function, sweep);
+        let legs = std::mem::take(&mut self.watched.extension::<Recorder>().legs);
+        let (emulated, scene) = (answer?, self.scene());
+        Ok(Verdict {
+            emulated,
+            statements: self.watched.vm.statements() - before,
+            hull: scene.hull(sweep),
+            exact: scene.exact(sweep),
+            emulated_vs_hull: emulator_faults::explain(scene, sweep, emulated, &legs),
+            hull_vs_exact: hull_faults::explain(scene, sweep),
+            legs,
+        })
+    }
+
+    pub(super) fn scene(&self) -> Scene<'_> {
+        Scene::new(&self.plain, Entity::WORLD)
+    }
+
+    /// How many statements [`Self::ask`] has run.
+    pub(super) fn statements(&self) -> u64 {
+        self.plain.vm.statements()
+    }
+}
+
+fn call(server: &mut Server, function: Func, sweep: &Sweep) -> Result<bool> {
+    for (index, vector) in [sweep.start, sweep.mins, sweep.maxs, sweep.end].into_iter().enumerate()
+    {
+        server.vm.set_argument(index, vector);
+    }
+    server.globals_mut().this = Entity::WORLD;
+    server.call(function)?;
+    Ok(server.vm.result::<f32>() != 0.0)
+}
+
+struct Recorder {
+    walkmove: Func,
+    mins: Vec3,
+    legs: Vec<Leg>,
+}
+
+impl Extension for Recorder {
+    const BUILTINS: &'static [Builtin] = &[Builtin::new(FIRST_TAP, "", |server| {
+        let &mut Self { walkmove, mins, .. } = server.extension();
+        let leg = Leg::watch(server, walkmove, mins)?;
+        server.extension::<Self>().legs.push(leg);
+        Ok(())
+    })];
+}

@@ -1,0 +1,90 @@
+//! The pegasus's path: each `walkmove` that an emulated tracebox makes.
+
+use super::scene::Scene;
+use glam::{DVec2, Vec3};
+use pegasus_bsp::Sweep;
+use pegasus_server::{Flags, Result, Server};
+use pegasus_vm::{Entity, Func};
+use serde::Serialize;
+
+/// One `walkmove`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Leg {
+    /// What it tried first. The box has the `mins` that were asked about, so the ends show where
+    /// it truly was, however the emulator shifted the pegasus's origin.
+    pub sweep: Sweep,
+    /// The heading, in degrees.
+    pub yaw: f32,
+    /// What came of it.
+    pub outcome: Outcome,
+    /// Whether the pegasus started in solid.
+    pub from_solid: bool,
+}
+
+/// What came of a [`Leg`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Outcome {
+    /// It went as tried.
+    Flown,
+    /// The climb or descent was blocked, and it went level instead.
+    FlownLevel,
+    /// It did not move.
+    Blocked,
+    /// It was a walker's step, which tests for room, and there was some.
+    Room,
+    /// There was none.
+    NoRoom,
+}
+
+/// A level step as `walkmove` takes it.
+pub(super) fn stride(yaw: f32, distance: f32) -> Vec3 {
+    (DVec2::from_angle(f64::from(yaw).to_radians()) * f64::from(distance)).as_vec2().extend(0.0)
+}
+
+/// What a flyer's next step first tries to climb.
+pub(super) fn climb(server: &Server, flyer: Entity) -> f32 {
+    let fields = server.entity(flyer);
+    let enemy = server.vm.check_entity(fields.enemy).ok().filter(|&enemy| enemy != Entity::WORLD);
+    match enemy.map(|enemy| fields.origin.z - server.entity(enemy).origin.z) {
+        Some(above) if above > 40.0 => -8.0,
+        Some(above) if above < 30.0 => 8.0,
+        _ => 0.0,
+    }
+}
+
+impl Leg {
+    /// Runs the real `walkmove` for a tracebox that was asked about a box with these `mins`.
+    pub(super) fn watch(server: &mut Server, walkmove: Func, mins: Vec3) -> Result<Self> {
+        let (pegasus, yaw) = (server.this()?, server.float_argument(0));
+        let fields = server.entity(pegasus);
+        let flies = fields.flags.any(Flags::FLY | Flags::SWIM);
+        let rise = if flies { climb(server, pegasus) } else { 0.0 };
+        let mut tried =
+            fields.sweep_to(fields.origin + stride(yaw, server.float_argument(1)).with_z(rise));
+        let from_solid = Scene::new(server, pegasus).hull(&tried).start_solid;
+
+        server.call(walkmove)?;
+        let (moved, reached) = (server.vm.result::<f32>() != 0.0, server.entity(pegasus).origin);
+        let outcome = match (flies, moved) {
+            (false, true) if !from_solid => Outcome::Room,
+            (false, _) => Outcome::NoRoom,
+            (true, false) => Outcome::Blocked,
+            (true, true) if rise != 0.0 && reached.z == tried.start.z => Outcome::FlownLevel,
+            (true, true) => {
+                tried.end = reached;
+                Outcome::Flown
+            }
+        };
+        let shift = tried.mins - mins;
+        let sweep = Sweep {
+            start: tried.start + shift,
+            end: tried.end + shift,
+            mins,
+            maxs: tried.maxs - shift,
+        };
+        Ok(Self { sweep, yaw, outcome, from_solid })
+    }
+}

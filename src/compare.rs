@@ -1,0 +1,146 @@
+//! `pegasus compare`: how often the three traces disagree, and why.
+
+use crate::game::GameArguments;
+use crate::io::{self, OutputFile};
+use crate::mod_source::counted;
+use crate::question::{self, EmulatorArguments};
+use anyhow::{Result, anyhow};
+use clap::value_parser;
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use pegasus_bsp::Geometry;
+use pegasus_lab::traces::{Comparison, Contest, Costs, Counts, Moves, read_box};
+use rayon::prelude::*;
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  pegasus compare --html barn.html
+  pegasus compare --map maps/*.bsp --samples 1000000 --json all.json
+  pegasus compare --map e1m1.bsp --box player --function tracebox_careful")]
+pub(crate) struct Arguments {
+    /// .bsp or .map files, or maps' names in the game folders [default: the demo's barn]
+    #[arg(long, num_args = 1..)]
+    map: Vec<PathBuf>,
+    /// How many moves to draw, over all the maps
+    #[arg(long, value_name = "N", default_value_t = 20_000, value_parser = value_parser!(u32).range(1..=100_000_000))]
+    samples: u32,
+    /// The same seed draws the same moves
+    #[arg(long, default_value_t = 1)]
+    seed: u32,
+    /// Draw only this box: six numbers for its mins and maxs, or point, player or large
+    #[arg(long = "box", value_name = "BOX", allow_hyphen_values = true)]
+    size: Option<String>,
+    /// Take the moves from a file instead, with twelve numbers on each line: start, end, mins and maxs
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["samples", "seed", "size"])]
+    batch: Option<PathBuf>,
+    /// Write the tables and the disagreements as JSON
+    #[arg(long, value_name = "FILE")]
+    json: Option<PathBuf>,
+    /// Write one page that shows where the disagreements are
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+    #[command(flatten)]
+    emulator: EmulatorArguments,
+    #[command(flatten)]
+    game: GameArguments,
+}
+
+pub(crate) fn main(arguments: &Arguments) -> Result<()> {
+    let json = arguments.json.as_deref().map(OutputFile::create).transpose()?;
+    let html = arguments.html.as_deref().map(OutputFile::create).transpose()?;
+    let size = arguments
+        .size
+        .as_deref()
+        .map(read_box)
+        .transpose()
+        .map_err(|cause| anyhow!("--box: {cause}"))?;
+    let batch = arguments.batch.as_deref().map(question::batch).transpose()?;
+    let tracebox = arguments.emulator.compile()?;
+    let mut maps: Vec<_> = arguments.map.iter().map(|map| Some(map.as_path())).collect();
+    maps.resize(maps.len().max(1), None);
+
+    let total = batch.as_ref().map_or(arguments.samples as usize, |batch| batch.len() * maps.len());
+    let bar = ProgressBar::new(total as u64)
+        .with_style(ProgressStyle::with_template(
+            "{wide_bar} {human_pos} of {human_len} moves, {eta} left",
+        )?)
+        .with_finish(ProgressFinish::AndClear);
+    let compare_on = |(index, &map): (usize, &Option<&Path>)| -> Result<_> {
+        let mut level = question::level(map, &arguments.game)?;
+        question::add_source(&mut level, map);
+        let count = total / maps.len() + usize::from(index < total % maps.len());
+        let seed = u64::from(arguments.seed) | (index as u64) << 48;
+        let moves = batch.as_deref().map_or(Moves::Sampled { count, seed, size }, Moves::Given);
+        let flags =
+            [question::flag("map", map), arguments.game.flags(), arguments.emulator.flags()];
+        let command = format!("pegasus trace{}", flags.concat());
+        let comparison =
+            Comparison::new(&tracebox, &level, moves, &command, |done| bar.inc(done as u64))?;
+        Ok((comparison, usize::from(level.map.solids(Geometry::Brushes).is_err())))
+    };
+    let (comparison, without_brushes) = (maps.par_iter().enumerate().map(compare_on))
+        .try_reduce(Default::default, |a, b| Ok((a.0.merge(b.0), a.1 + b.1)))?;
+    drop(bar);
+
+    if let Some(file) = json {
+        file.finish_with(format!("{:#}\n", comparison.to_json()))?;
+    }
+    if let Some(file) = html {
+        file.finish_with(comparison.to_html(&tracebox)?)?;
+    }
+    io::print(text(&comparison, &arguments.emulator.function)?)?;
+    if without_brushes > 0 {
+        io::report(&format!(
+            "note: {without_brushes} of the maps came without brushes. With NAME.map beside NAME.bsp, \
+             clip brushes are confirmed from the source.\n"
+        ));
+    }
+    Ok(())
+}
+
+fn text(comparison: &Comparison, function: &str) -> Result<String> {
+    let mut out =
+        format!("{} moves; rates are given with their 95% intervals\n", comparison.samples());
+    let contests = [
+        (format!("{function} against hull"), &comparison.emulated_vs_hull),
+        ("hull against exact".into(), &comparison.hull_vs_exact),
+    ];
+    for (index, (title, contest)) in contests.iter().enumerate() {
+        write_rates(title, contest, &mut out)?;
+        for (cause, counts) in &contest.causes {
+            writeln!(out, "  {}: {}", cause.name(), wrong_answers(*counts))?;
+            let mut all = comparison.disagreements();
+            let example =
+                all.find(|(found, ..)| found.cause == *cause && found.emulated == (index == 0));
+            example.map_or(Ok(()), |(.., replay)| writeln!(out, "      {replay}"))?;
+        }
+    }
+    let Costs { emulated_ns, hull_ns, exact_ns, parry_ns, emulated_statements, .. } =
+        comparison.costs();
+    writeln!(
+        out,
+        "\nOne answer: emulated {emulated_ns:.0} ns ({emulated_statements:.0} statements), \
+         hull {hull_ns:.0} ns, exact {exact_ns:.0} ns, parry {parry_ns:.0} ns"
+    )?;
+    Ok(out)
+}
+
+fn write_rates(title: &str, contest: &Contest, out: &mut String) -> Result<()> {
+    writeln!(out, "\n{title:<30} {:>8}  {:<28} false block", "moves", "false clear")?;
+    for (name, counts) in [("all", contest.all)].into_iter().chain(contest.groups()) {
+        let [clear, block] = [counts.false_clear, counts.false_block].map(|count| {
+            let [rate, low, high] = counts.rate(count).map(|share| share * 100.0);
+            format!("{rate:>6.3}% ({low:.3} to {high:.3})")
+        });
+        writeln!(out, "  {name:<28} {:>8}  {clear:<28} {block}", counts.samples)?;
+    }
+    Ok(writeln!(out)?)
+}
+
+/// Such as `3 false clears, 1 false block`.
+pub(crate) fn wrong_answers(counts: Counts) -> String {
+    let kinds = [(counts.false_clear, "false clear"), (counts.false_block, "false block")];
+    let found = kinds.into_iter().filter(|&(count, _)| count > 0);
+    found.map(|(count, kind)| counted(count as usize, kind)).collect::<Vec<_>>().join(", ")
+}
