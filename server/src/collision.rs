@@ -90,7 +90,7 @@ impl Server {
                 return Ok(hit);
             }
             let sweep = if other.flags.any(Flags::MONSTER) { &against_monsters } else { sweep };
-            self.counters.clips.update(|clips| clips + 1);
+            self.counters.entity_clips.update(|clips| clips + 1);
             let mut trace = self.clip(collision, entity, sweep)?;
             // A start inside an entity replaces even a nearer hit: the engine's way, and the
             // reason that a trace from within a monster sees through walls.
@@ -178,7 +178,6 @@ impl Server {
         if entity == Entity::WORLD || !self.is_live(entity) {
             return;
         }
-        self.counters.links += 1;
         let fields: &mut Fields = self.vm.entity_mut(entity);
         // Items reach out to be picked up; all else gets a unit, as moves stop just short.
         let margin =

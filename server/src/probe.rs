@@ -67,8 +67,7 @@ pub enum Mark {
 #[derive(Debug, Default)]
 pub(crate) struct Counters {
     pub(crate) traces: Cell<u64>,
-    pub(crate) clips: Cell<u64>,
-    pub(crate) links: u64,
+    pub(crate) entity_clips: Cell<u64>,
     pub(crate) searched: u64,
     pub(crate) broadcast_bytes: u64,
 }
@@ -87,10 +86,8 @@ pub struct Usage {
     pub sounds: u32,
     /// Moves traced so far, by the mod and by the physics.
     pub traces: u64,
-    /// Entities that those moves were tested against, the world aside.
+    /// Tests of those moves against the world or an entity.
     pub clips: u64,
-    /// Times so far that an entity was given its place in the level.
-    pub links: u64,
     /// Entities that `find`, `findradius` and moving pushers have looked at so far.
     pub searched: u64,
     /// Bytes of sounds, particles and `MSG_BROADCAST` writes so far, in id's protocol.
@@ -113,8 +110,7 @@ impl Server {
             models: world.precache.models.len() as u32,
             sounds: world.precache.sounds.len() as u32 + 1,
             traces: counters.traces.get(),
-            clips: counters.clips.get(),
-            links: counters.links,
+            clips: counters.traces.get() + counters.entity_clips.get(),
             searched: counters.searched,
             broadcast_bytes: counters.broadcast_bytes,
         }

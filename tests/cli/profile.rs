@@ -132,7 +132,7 @@ fn a_profile_goes_on_through_a_change_of_level() {
         void() StartFrame = { if (time > 1.5) changelevel(mapname); };",
     );
     let profile = assert_adds_up(&scratch, "mod.qc --frames 60");
-    assert_eq!(named(&profile["functions"], "worldspawn")["calls"], 2);
+    assert_eq!(named(&profile["functions"], "StartFrame")["calls"], 60);
     scratch.ok("run mod.qc --frames 60 --replay page.html");
     assert_eq!(scratch.read("page.html").matches(r#""name":"barn","plan""#).count(), 3);
 }

@@ -155,7 +155,7 @@ impl<'a> Breakdown<'a> {
 
     /// Each row is followed by those within it, the dearest first.
     pub(super) fn tree(&self) -> Vec<Row> {
-        // Unless a level was changed, the root holds nothing but the frames.
+        // Unless calls went too deep, the root holds nothing but the frames.
         let top = if let [only] = self.branches[0].children[..] { only } else { 0 };
         let (mut rows, mut waiting) = (Vec::new(), vec![(top, 0)]);
         while let Some((index, depth)) = waiting.pop() {

@@ -89,29 +89,15 @@ impl Profiler {
 
     /// Takes in the frame that has just run. Frame 0, the start, is not part of the profile.
     pub fn record(&mut self, server: &mut Server, frame: u64) {
+        let Some(before) = server.vm.observer::<Recorder>().map(|r| r.before) else { return };
         let now = server.usage();
+        let work = Work::of_engine(server, before, now);
         let Some(recorder) = server.vm.observer_mut::<Recorder>() else { return };
-        let (before, thinks) = (recorder.before, recorder.thinks.len() as u32);
-        let traces = now.traces - before.traces;
+        let (thinks, traces) = (recorder.thinks.len() as u32, (now.traces - before.traces) as u32);
         if frame > 0 {
-            let (entities, searched) = (now.live_entities.into(), now.searched - before.searched);
-            self.fold(
-                recorder,
-                frame,
-                Work {
-                    clips: now.clips - before.clips,
-                    links: now.links - before.links,
-                    traces,
-                    entities,
-                    searched,
-                    ..Work::default()
-                },
-            );
+            self.fold(recorder, frame, work);
             self.bunches.add(frame, &recorder.thinks);
         }
-        recorder.log.clear();
-        recorder.thinks.clear();
-        recorder.overflow = None;
         if std::mem::take(&mut recorder.new_level) {
             self.updates = Updates::new(server);
         }
@@ -122,7 +108,7 @@ impl Profiler {
                 false => 0,
             };
             let updates = (1..=server.options().clients).map(Entity).map(update);
-            self.gauges.add(now, [thinks, traces as u32], updates);
+            self.gauges.add(now, [thinks, traces], updates);
         }
     }
 

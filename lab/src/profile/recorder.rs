@@ -82,6 +82,13 @@ impl Recorder {
         }
     }
 
+    /// What came before is an earlier frame, or the start of a level.
+    fn begin_frame(&mut self, usage: Usage) {
+        self.log.clear();
+        self.thinks.clear();
+        (self.overflow, self.before) = (None, usage);
+    }
+
     #[inline]
     fn time_unless(&self, known: bool) -> u64 {
         if known { NO_TIME } else { self.clock.ticks().wrapping_sub(self.stopped) }
@@ -150,7 +157,7 @@ fn prepare(server: &mut Server, phase: Phase, entity: Entity) -> Class {
         let fields = server.entity(entity);
         match phase {
             Phase::Start => (recorder.new_level, recorder.classes.by_entity) = (true, Vec::new()),
-            Phase::Frame => recorder.before = server.usage(),
+            Phase::Frame => recorder.begin_frame(server.usage()),
             _ => class = recorder.classes.of(&server.vm, entity, fields.classname),
         }
         if phase == Phase::Think {
