@@ -58,13 +58,13 @@ fn read_def(record: &[u8; 8]) -> Def {
     }
 }
 
-fn write_def(def: &Def) -> impl Iterator<Item = u8> {
+fn write_def(def: &Def) -> [u8; 8] {
     let code = match def.kind {
         Kind::Extended(code) => code,
         kind => KINDS.iter().take_while(|&&known| known != kind).count() as u16,
     };
-    let halves = [code | if def.saved { SAVED } else { 0 }, def.offset];
-    halves.into_iter().flat_map(u16::to_le_bytes).chain(def.name.to_le_bytes())
+    let first = u32::from(code | if def.saved { SAVED } else { 0 }) | u32::from(def.offset) << 16;
+    bytemuck::cast([first, def.name].map(u32::to_le_bytes))
 }
 
 // Word 3 of a function is a counter for the engine's profiler, always 0 in a file.
@@ -80,7 +80,7 @@ fn read_function(record: &[u8; 36]) -> Function {
     }
 }
 
-fn write_function(f: &Function) -> impl Iterator<Item = u8> {
+fn write_function(f: &Function) -> [u8; 36] {
     let words = [
         f.first_statement as u32,
         f.frame_start,
@@ -90,11 +90,29 @@ fn write_function(f: &Function) -> impl Iterator<Item = u8> {
         f.file,
         f.parameters as u32,
     ];
-    words.into_iter().flat_map(u32::to_le_bytes).chain(f.parameter_words)
+    let mut record = [0; 36];
+    record[..28].copy_from_slice(words.map(u32::to_le_bytes).as_flattened());
+    record[28..].copy_from_slice(&f.parameter_words);
+    record
 }
 
 fn write_statement(&Statement { op, operands: [a, b, c] }: &Statement) -> [u8; 8] {
     bytemuck::cast([op as u16, a, b, c].map(u16::to_le_bytes))
+}
+
+/// Adds a table to the file, and gives its offset and count.
+fn append<T, const SIZE: usize>(
+    file: &mut Vec<u8>,
+    items: &[T],
+    write: impl Fn(&T) -> [u8; SIZE],
+) -> [u32; 2] {
+    let start = file.len();
+    // Engines read the tables in place, so each starts on a word.
+    file.resize((start + items.len() * SIZE).next_multiple_of(4), 0);
+    for (record, item) in file[start..].as_chunks_mut().0.iter_mut().zip(items) {
+        *record = write(item);
+    }
+    [start as u32, items.len() as u32]
 }
 
 impl Progs {
@@ -123,22 +141,17 @@ impl Progs {
 
     /// Writes a `progs.dat`.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let tables: [(usize, Vec<u8>); 6] = [
-            (self.statements.len(), self.statements.iter().flat_map(write_statement).collect()),
-            (self.global_defs.len(), self.global_defs.iter().flat_map(write_def).collect()),
-            (self.field_defs.len(), self.field_defs.iter().flat_map(write_def).collect()),
-            (self.functions.len(), self.functions.iter().flat_map(write_function).collect()),
-            (self.strings.len(), self.strings.clone()),
-            (self.globals.len(), self.globals.iter().flat_map(|word| word.to_le_bytes()).collect()),
+        let mut file = vec![0; HEADER_WORDS * 4];
+        let tables = [
+            append(&mut file, &self.statements, write_statement),
+            append(&mut file, &self.global_defs, write_def),
+            append(&mut file, &self.field_defs, write_def),
+            append(&mut file, &self.functions, write_function),
+            append(&mut file, &self.strings, |&byte| [byte]),
+            append(&mut file, &self.globals, |word| word.to_le_bytes()),
         ];
         let mut header = vec![VERSION, self.crc];
-        let mut file = vec![0; HEADER_WORDS * 4];
-        for (count, bytes) in tables {
-            header.extend([file.len() as u32, count as u32]);
-            file.extend(bytes);
-            // Engines read the tables in place, so each starts on a word.
-            file.resize(file.len().next_multiple_of(4), 0);
-        }
+        header.extend(tables.as_flattened());
         header.push(self.entity_words);
         file.splice(..HEADER_WORDS * 4, header.into_iter().flat_map(u32::to_le_bytes));
         file

@@ -1,4 +1,4 @@
-//! Identifiers and string literals, each stored once and known by number.
+//! Identifiers, strings and vectors, each stored once and known by number.
 
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
@@ -48,7 +48,7 @@ pub(crate) struct Names {
 impl Names {
     pub(crate) fn new() -> Self {
         let mut names = Self { numbers: FxHashMap::default(), texts: Vec::new() };
-        names.numbers.reserve(4096);
+        names.numbers.reserve(7000);
         for text in KNOWN {
             names.intern(text.as_bytes());
         }
@@ -62,6 +62,15 @@ impl Names {
             self.texts.push(text);
             name
         })
+    }
+
+    pub(crate) fn intern_vector(&mut self, parts: [f32; 3]) -> Name {
+        self.intern(parts.map(f32::to_le_bytes).as_flattened())
+    }
+
+    /// The bits of a vector's parts.
+    pub(crate) fn vector(&self, name: Name) -> [u32; 3] {
+        std::array::from_fn(|part| u32::from_le_bytes(self.text(name).as_chunks().0[part]))
     }
 
     pub(crate) fn find(&self, text: &[u8]) -> Option<Name> {

@@ -80,6 +80,21 @@ impl Sources {
         (line, file.start + file.lines[number - 1]..file.start + end)
     }
 
+    /// As [`Self::line_at`], but quick for a position that lies a few lines after `near`.
+    pub(crate) fn line_near(&self, near: Line, position: u32) -> (Line, Range<u32>) {
+        let found = self.files.get(near.file as usize).and_then(|file| {
+            let (following, offset) =
+                (&file.lines[near.number as usize..], position.checked_sub(file.start)?);
+            let skipped = following
+                .windows(2)
+                .take(8)
+                .position(|line| (line[0]..line[1]).contains(&offset))?;
+            let line = Line { number: near.number + skipped as u32 + 1, ..near };
+            Some((line, file.start + following[skipped]..file.start + following[skipped + 1]))
+        });
+        found.unwrap_or_else(|| self.line_at(position))
+    }
+
     pub(crate) fn starts_line(&self, position: u32) -> bool {
         self.line_at(position).1.start == position
     }

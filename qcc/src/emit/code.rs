@@ -118,6 +118,8 @@ pub(super) struct Temporary {
     /// A call runs while it is alive.
     pub(super) outlives_call: bool,
     calls_before: u32,
+    /// Where it lies, in the frame or the scratch area.
+    pub(super) offset: u32,
 }
 
 /// The function that is being built. Its vectors are kept from one function to the next.

@@ -17,7 +17,8 @@ pub(crate) struct Flow {
     /// Every local is written before it is read, so what the frame held before does not matter.
     pub(crate) sets_all_locals: bool,
     read: WordSet,
-    pub(crate) reaches_end: bool,
+    /// It has a result, and may run off its end.
+    pub(crate) lacks_result: bool,
 }
 
 impl Flow {
@@ -29,8 +30,11 @@ impl Flow {
 impl Code {
     /// One pass is enough: a backward jump goes to the head of a loop, where no more is set than at
     /// the jump.
-    pub(crate) fn flow(&self, parameter_words: u32) -> Flow {
-        let mut flow = Flow::default();
+    pub(crate) fn flow(&self, parameter_words: u32, has_result: bool) -> Flow {
+        let mut flow = Flow { sets_all_locals: true, ..Flow::default() };
+        if self.local_words == 0 && !has_result {
+            return flow;
+        }
         // What is set on every path to here, and to each jump's target; nothing if no path leads there.
         let mut set = Some(word_set(0, parameter_words));
         let mut arriving = vec![None; if self.labels.is_empty() { 0 } else { self.len() }];
@@ -39,7 +43,7 @@ impl Code {
         let mut reported = 0;
         for (at, instruction) in self.instructions.iter().enumerate() {
             set = meet(set, arriving.get(at).copied().flatten());
-            flow.reaches_end = set.is_some();
+            flow.lacks_result = has_result && set.is_some();
             let Some(now) = &mut set else { continue };
             if instruction.operands.iter().any(|slot| slot.space == Space::Local) {
                 for (slot, words) in

@@ -18,6 +18,9 @@ fn has_one_zero(op: Op) -> bool {
 
 impl Code {
     pub(super) fn simplify_jumps(&mut self) {
+        if self.labels.is_empty() {
+            return;
+        }
         self.survey_temporaries();
         let mut labelled = vec![false; self.len()];
         self.labels.iter().for_each(|&at| labelled[at as usize] = true);

@@ -25,10 +25,13 @@ impl Pool {
     }
 }
 
-/// The offset of each temporary, and the sizes of the scratch area and the frame.
-fn place_temporaries(code: &mut Code) -> (Vec<u32>, [u32; 2]) {
+/// Gives each temporary its offset, and returns the sizes of the scratch area and the frame.
+fn place_temporaries(code: &mut Code) -> [u32; 2] {
+    if code.temporaries.is_empty() {
+        return [0, code.local_words];
+    }
     code.survey_temporaries();
-    let mut offsets = vec![0; code.temporaries.len()];
+
     let mut pools = [Pool::default(), Pool { words: code.local_words, ..Pool::default() }];
     for (at, instruction) in (0..).zip(&code.instructions) {
         // The result comes last among the operands, and is placed first: it must not lie on an input.
@@ -36,15 +39,15 @@ fn place_temporaries(code: &mut Code) -> (Vec<u32>, [u32; 2]) {
             let temporary = &mut code.temporaries[number];
             let pool = &mut pools[usize::from(temporary.outlives_call)];
             if temporary.first == at {
-                offsets[number] = pool.take(temporary.words);
+                temporary.offset = pool.take(temporary.words);
             }
             temporary.mentions -= 1;
             if temporary.mentions == 0 {
-                pool.free[usize::from(temporary.words > 1)].push(offsets[number]);
+                pool.free[usize::from(temporary.words > 1)].push(temporary.offset);
             }
         }
     }
-    (offsets, pools.map(|pool| pool.words))
+    pools.map(|pool| pool.words)
 }
 
 impl Image {
@@ -67,7 +70,7 @@ impl Image {
         shares_frame: bool,
         sources: &Sources,
     ) -> Option<Slot> {
-        let (offsets, [scratch_words, frame_words]) = place_temporaries(code);
+        let [scratch_words, frame_words] = place_temporaries(code);
         self.scratch = self.shared(self.scratch.clone(), scratch_words);
         let frame = if shares_frame {
             self.shared_frame = self.shared(self.shared_frame.clone(), frame_words.max(1));
@@ -81,28 +84,30 @@ impl Image {
 
         let (mut fits, mut line) = (true, (Line::default(), 0..0));
         for (at, instruction) in (0..).zip(&code.instructions) {
-            let operands = instruction.operands.map(|slot| match (slot.space, slot.temporary()) {
-                (_, Some((number, part))) => {
-                    let outlives_call = code.temporaries[number].outlives_call;
-                    (if outlives_call { frame } else { self.scratch.start })
-                        + offsets[number]
-                        + part
-                }
-                (Space::Local, _) => frame + slot.index,
-                (Space::Label, _) => {
-                    let distance = code.labels[slot.index as usize].wrapping_sub(at);
-                    fits &= i16::try_from(distance as i32).is_ok();
-                    distance
-                }
-                _ => slot.index,
-            });
+            let mut operands = [0; 3];
+            for (operand, slot) in operands.iter_mut().zip(instruction.operands) {
+                let address = match (slot.space, slot.temporary()) {
+                    (_, Some((number, part))) => {
+                        let temporary = &code.temporaries[number];
+                        (if temporary.outlives_call { frame } else { self.scratch.start })
+                            + temporary.offset
+                            + part
+                    }
+                    (Space::Local, _) => frame + slot.index,
+                    (Space::Label, _) => {
+                        let distance = code.labels[slot.index as usize].wrapping_sub(at);
+                        fits &= i16::try_from(distance as i32).is_ok();
+                        distance
+                    }
+                    _ => slot.index,
+                };
+                *operand = address as u16;
+            }
             if !line.1.contains(&instruction.span.start) {
-                line = sources.line_at(instruction.span.start);
+                line = sources.line_near(self.lines[self.lines.len() - 1], instruction.span.start);
             }
             self.lines.push(line.0);
-            self.progs
-                .statements
-                .push(Statement { op: instruction.op, operands: operands.map(|o| o as u16) });
+            self.progs.statements.push(Statement { op: instruction.op, operands });
         }
         fits.then_some(Slot::global(frame))
     }

@@ -14,16 +14,19 @@ pub(crate) use fold::{Words, fold, truncate};
 pub(crate) use image::{Image, Mutability};
 
 use crate::Optimisation;
+use pegasus_progs::Op;
 
 impl Code {
     pub(crate) fn optimise(&mut self, level: Optimisation) {
         if level >= Optimisation::O1 {
             self.bypass_temporaries();
         }
-        if level >= Optimisation::O2 && !self.labels.is_empty() {
+
+        let leaves = |instruction: &code::Instruction| {
+            instruction.op == Op::Return || instruction.target().is_some()
+        };
+        if level >= Optimisation::O2 && self.instructions.iter().any(leaves) {
             self.simplify_jumps();
-        }
-        if level >= Optimisation::O2 {
             self.drop_unreachable();
         }
     }

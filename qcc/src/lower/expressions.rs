@@ -14,7 +14,7 @@ impl Lowerer<'_> {
         let (expr, span) = self.tree[id];
         self.within(span, |this| match expr {
             Expr::Number(number) => Ok(Value::number(number)),
-            Expr::Vector(parts) => Ok(Value::literal(Ty::VECTOR, parts.map(f32::to_bits))),
+            Expr::Vector(parts) => Ok(Value::literal(Ty::VECTOR, this.names.vector(parts))),
             Expr::String(text) => {
                 Ok(Value::literal(Ty::STRING, [this.image.string(text, this.names), 0, 0]))
             }

@@ -187,8 +187,11 @@ impl<'a> Lowerer<'a> {
         self.code.span = Span::new(end.saturating_sub(1), end);
         self.code.push(Op::Done, [Slot::NULL; 3]);
 
-        let result =
-            if self.function.failed { Err(Failed) } else { Ok(self.code.flow(parameter_words)) };
+        let result = if self.function.failed {
+            Err(Failed)
+        } else {
+            Ok(self.code.flow(parameter_words, signature.result != Ty::VOID))
+        };
         result.iter().for_each(|flow| self.warn_of_flow(flow));
         self.scope.leave_function();
         let flow = result?;

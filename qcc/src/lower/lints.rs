@@ -2,7 +2,7 @@
 
 use super::Lowerer;
 use super::scope::{Scope, SymbolId};
-use super::types::Ty;
+
 use super::values::Place;
 use crate::Warning;
 use crate::emit::{Flow, Space};
@@ -56,7 +56,7 @@ impl Lowerer<'_> {
                     .see(local.ident.span, "declared here");
             }
         }
-        if flow.reaches_end && self.function.result != Ty::VOID {
+        if flow.lacks_result {
             let message = format!(
                 "this function can end without returning {}",
                 self.show(self.function.result)

@@ -22,7 +22,7 @@ impl Tokens<'_, '_> {
         match self.session.names.text(name) {
             b"frame" => self.define_frames(),
             b"framevalue" => match self.lexer().token_on_line() {
-                Some((Token::Number(number), _)) => self.frames.next = number,
+                Some((Token::Number(number), _)) => self.frames.next = number.get(),
                 _ => _ = self.session.report.error(span, "`$framevalue` needs a number"),
             },
             b"flush" => self.frames.next = 0.0,
@@ -33,7 +33,7 @@ impl Tokens<'_, '_> {
                 self.session.report.unsupported(span, &format!("`${}`", excerpt(command)));
                 self.lexer().skip_line();
             }
-            _ => return Some(Token::Number(self.frame_number(name, span))),
+            _ => return Some(Token::number(self.frame_number(name, span))),
         }
         None
     }

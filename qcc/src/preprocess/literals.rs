@@ -50,13 +50,13 @@ impl Lexer<'_> {
         {
             let message = format!("a leading 0 makes this octal, so it is {octal}");
             self.report.warn(Warning::Malformed, self.span_from(from), message);
-            return Token::Number(octal as f32);
+            return Token::number(octal as f32);
         } else if text.len() < 8 && text.iter().all(u8::is_ascii_digit) {
             let whole = text.iter().fold(0, |number, digit| number * 10 + u32::from(digit - b'0'));
-            return Token::Number(whole as f32);
+            return Token::number(whole as f32);
         }
         match parse_number(text) {
-            Some(number) => Token::Number(number),
+            Some(number) => Token::number(number),
             None if text.strip_suffix(b"i").and_then(parse_number).is_some() => {
                 self.invalid(from, "unsupported feature: integer literals")
             }
@@ -107,7 +107,7 @@ impl Lexer<'_> {
         self.report
             .warn(Warning::Malformed, self.span_from(from), message)
             .help("write three numbers with spaces between");
-        Token::Vector([x, y, z])
+        Token::Vector(self.names.intern_vector([x, y, z]))
     }
 
     pub(super) fn vector_or_character(&mut self, from: usize) -> Token {
@@ -120,7 +120,7 @@ impl Lexer<'_> {
             && rest.get(length) == Some(&b'\'')
         {
             *self.at += length + 1;
-            return Token::Number(byte.into());
+            return Token::number(byte.into());
         }
         let length = memchr::memchr2(b'\'', b'\n', rest).unwrap_or(rest.len());
         let closed = rest.get(length) == Some(&b'\'');
@@ -131,7 +131,7 @@ impl Lexer<'_> {
         let (mut parts, has_commas) = (words.map(parse_number), inside.contains(&b','));
         match [(); 4].map(|()| parts.next()) {
             [Some(Some(x)), Some(Some(y)), Some(Some(z)), None] if closed && !has_commas => {
-                Token::Vector([x, y, z])
+                Token::Vector(self.names.intern_vector([x, y, z]))
             }
             [Some(Some(x)), Some(Some(y)), None, _] if closed && !has_commas => {
                 self.malformed(from, [x, y, 0.0])

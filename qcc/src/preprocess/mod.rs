@@ -119,7 +119,7 @@ impl<'a, 'r> Tokens<'a, 'r> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn next_unexpanded(&mut self) -> macros::Pending {
         while !self.session.report.stopped {
             if let Some(pending) = self.macros.pending.pop() {
@@ -142,15 +142,22 @@ impl<'a, 'r> Tokens<'a, 'r> {
         (Token::End, Span::NOWHERE, None)
     }
 
+    #[inline]
     fn spend(&mut self, tokens: usize, span: Span) {
         self.spent += tokens;
         if self.spent > MAX_TOKENS {
-            let message =
-                format!("the source is over the limit of {MAX_TOKENS} tokens, macros expanded");
-            self.session.report.fatal(span, message);
+            self.too_many_tokens(span);
         }
     }
 
+    #[cold]
+    fn too_many_tokens(&mut self, span: Span) {
+        let message =
+            format!("the source is over the limit of {MAX_TOKENS} tokens, macros expanded");
+        self.session.report.fatal(span, message);
+    }
+
+    #[inline]
     fn lexer(&mut self) -> Lexer<'_> {
         let Session { sources, names, report } = self.session;
         let file = &sources.files[self.cursor.file];

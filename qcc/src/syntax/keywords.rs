@@ -25,6 +25,8 @@ pub(super) struct Keywords<'a, 'r> {
     /// How many are yet to come in the head of a `for`.
     header_semicolons: u32,
     in_initialiser: bool,
+    /// A `struct`, `enum` or `typedef` has been seen.
+    has_own_types: bool,
     type_names: FxHashSet<Name>,
     /// Within a `typedef`, how many braces were open at its start, and the names that it declares.
     typedef: Option<(u32, Vec<Name>)>,
@@ -42,6 +44,7 @@ impl<'a, 'r> Keywords<'a, 'r> {
             parentheses: 0,
             header_semicolons: 0,
             in_initialiser: false,
+            has_own_types: false,
             type_names: FxHashSet::default(),
             typedef: None,
         }
@@ -56,7 +59,7 @@ impl<'a, 'r> Keywords<'a, 'r> {
                 self.ahead.push_front((token, span));
                 (token, self.in_initialiser) = (Token::Semicolon, false);
             }
-            Token::Name(name) => token = self.type_or_name(name),
+            Token::Name(name) if self.has_own_types => token = self.type_or_name(name),
             Token::Minus => token = self.minus(span),
             Token::Equals if self.parentheses == 0 => {
                 self.in_initialiser = matches!(self.before_last.0, Token::Basic(_))
@@ -103,6 +106,7 @@ impl<'a, 'r> Keywords<'a, 'r> {
     }
 
     /// fteqcc lets an initialiser end at the end of its line, and a released game relies on it.
+    #[inline(never)]
     fn lacks_semicolon(&mut self, next: Span) -> bool {
         let (end, is_whole) = (self.last.1.end, self.after_operand() && self.parentheses == 0);
         let Session { sources, report, .. } = self.tokens.session;
@@ -118,6 +122,7 @@ impl<'a, 'r> Keywords<'a, 'r> {
     }
 
     /// A minus sign that touches a number is part of it, so `a-1 & b` is `a + (-1 & b)`.
+    #[inline(never)]
     fn minus(&mut self, span: Span) -> Token {
         let is_binary =
             self.after_operand() || matches!(self.last.0, Token::CloseBracket | Token::CloseParen);
@@ -127,7 +132,7 @@ impl<'a, 'r> Keywords<'a, 'r> {
                     && digits.start == span.end
                     && matches!(self.tokens.session.sources.text(digits), [b'0'..=b'9', ..]) =>
             {
-                self.ahead[0].0 = Token::Number(0.0 - number);
+                self.ahead[0].0 = Token::number(0.0 - number.get());
                 Token::Plus
             }
             _ => Token::Minus,
@@ -137,7 +142,7 @@ impl<'a, 'r> Keywords<'a, 'r> {
     fn type_or_name(&mut self, name: Name) -> Token {
         match (self.last.0, &mut self.typedef) {
             (Token::Struct | Token::Enum | Token::Class, _) => _ = self.type_names.insert(name),
-            _ if !self.type_names.is_empty() && self.type_names.contains(&name) => {
+            _ if self.type_names.contains(&name) => {
                 return Token::TypeName(name);
             }
             (Token::OpenBracket, _) | (_, None) => {}
@@ -151,6 +156,7 @@ impl<'a, 'r> Keywords<'a, 'r> {
     #[inline(never)]
     fn keyword(&mut self, name: Name, span: Span) -> Token {
         use Token as T;
+        self.has_own_types |= matches!(name, Name::STRUCT | Name::ENUM | Name::TYPEDEF);
         let (before, after) = (self.last.0, self.peek(0).0);
         let starts_statement = self.braces > 0
             && matches!(

@@ -74,6 +74,7 @@ impl Iterator for Input<'_, '_> {
 impl Input<'_, '_> {
     /// Whether the next token seems to start a declaration at the top level. One at the very start of
     /// a line is taken to, whatever braces are open, as one of those may be the error.
+    #[inline(never)]
     fn at_item(&mut self) -> bool {
         let keywords = &mut self.keywords;
         let (next, span) = keywords.peek(0);

@@ -3,13 +3,29 @@
 use super::tree::{Basic, Operator, Qualifiers};
 use crate::names::Name;
 
-pub(crate) type Parts = [f32; 3];
+/// A float's bits.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Number(pub(crate) u32);
 
+impl Token {
+    pub(crate) fn number(number: f32) -> Self {
+        Self::Number(Number(number.to_bits()))
+    }
+}
+
+impl Number {
+    pub(crate) fn get(self) -> f32 {
+        f32::from_bits(self.0)
+    }
+}
+
+/// Whatever a token holds is one `u32`, so that it travels in registers.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Token {
     Name(Name),
-    Number(f32),
-    Vector(Parts),
+    Number(Number),
+    /// The name of its twelve bytes.
+    Vector(Name),
     String(Name),
     Basic(Basic),
     /// An operator that is only ever binary.

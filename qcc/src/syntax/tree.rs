@@ -4,7 +4,7 @@
 use crate::names::Name;
 use crate::sources::Span;
 use rustc_hash::FxHashSet;
-use std::marker::PhantomData;
+use std::{marker::PhantomData, num::NonZeroU32};
 
 #[derive(Default)]
 pub(crate) struct Tree {
@@ -27,20 +27,20 @@ pub(crate) struct Tree {
 macro_rules! ids {
     ($($id:ident: $node:ident in $field:ident, made by $add:ident;)*) => {$(
         #[derive(Clone, Copy, Debug)]
-        pub(crate) struct $id(u32);
+        pub(crate) struct $id(NonZeroU32);
 
         impl std::ops::Index<$id> for Tree {
             type Output = ($node, Span);
 
             fn index(&self, id: $id) -> &Self::Output {
-                &self.$field[id.0 as usize]
+                &self.$field[id.0.get() as usize - 1]
             }
         }
 
         impl Tree {
             pub(crate) fn $add(&mut self, start: u32, node: $node, end: u32) -> $id {
                 self.$field.push((node, Span::new(start, end)));
-                $id(self.$field.len() as u32 - 1)
+                $id(NonZeroU32::new(self.$field.len() as u32).expect("just pushed"))
             }
         }
     )*};
@@ -71,7 +71,7 @@ impl<T> Default for Lists<T> {
     }
 }
 
-impl<T> Lists<T> {
+impl<T: Copy> Lists<T> {
     pub(crate) fn push(&mut self, item: T) {
         self.open.push(item);
     }
@@ -79,7 +79,9 @@ impl<T> Lists<T> {
     /// Makes a list of the last `count` items that were pushed.
     pub(crate) fn close(&mut self, count: u32) -> List<T> {
         let start = self.closed.len() as u32;
-        self.closed.extend(self.open.drain(self.open.len() - count as usize..));
+        let first = self.open.len() - count as usize;
+        self.closed.extend_from_slice(&self.open[first..]);
+        self.open.truncate(first);
         List { start, end: start + count, item: PhantomData }
     }
 }
@@ -101,7 +103,7 @@ pub(crate) struct Ident {
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Expr {
     Number(f32),
-    Vector([f32; 3]),
+    Vector(Name),
     String(Name),
     Name(Name),
     /// `Type::member`
@@ -143,6 +145,7 @@ pub(crate) enum Prefix {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u32)]
 pub(crate) enum Operator {
     Multiply,
     Divide,
@@ -239,6 +242,7 @@ pub(crate) enum TypeExpr {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u32)]
 pub(crate) enum Basic {
     Void,
     Float,
@@ -265,7 +269,7 @@ pub(crate) struct Parameter {
 
 /// A set of the words that may stand before a type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Qualifiers(u8);
+pub(crate) struct Qualifiers(u32);
 
 impl Qualifiers {
     /// Also for the words that change nothing, such as `local` and `inline`.
