@@ -33,6 +33,7 @@ pub use diagnostic::{Diagnostic, Label, Warning};
 pub use limits::MAX_FILE_BYTES;
 pub use options::{Optimisation, Options};
 use pegasus_progs::{Progs, SourceMap};
+use preprocess::Tokens;
 
 /// Gives the bytes of the file with this name, or says why not.
 pub type Read<'a> = dyn FnMut(&str) -> Result<Vec<u8>, String> + 'a;
@@ -72,14 +73,19 @@ impl Output {
 ///
 /// Names are separated by `/`. Those given to `read` are joined to the folder of the file that
 /// names them, and have `..` only at their start. It is for `read` to refuse any that go too far.
+/// If the source has a syntax error, files are asked for twice.
 pub fn compile(entry: &str, read: &mut Read, options: &Options) -> Output {
-    let mut session = Session {
+    let new_session = || Session {
         sources: sources::Sources::default(),
         names: names::Names::new(),
         report: report::Report::new(&options.allowed),
     };
-    let (tree, pragmas) =
-        syntax::parse(preprocess::Tokens::new(entry, read, options, &mut session));
+    let mut session = new_session();
+    let parsed = syntax::parse_flawless(Tokens::new(entry, read, options, &mut session));
+    let (tree, pragmas) = parsed.unwrap_or_else(|| {
+        session = new_session();
+        syntax::parse(Tokens::new(entry, read, options, &mut session))
+    });
     let image = lower::lower(&tree, &mut session, pragmas.autoproto, options.optimisation);
     let succeeded = !session.report.failed();
     let diagnostics = session.report.into_diagnostics(&session.sources);

@@ -77,6 +77,10 @@ impl Names {
         self.numbers.get(text).copied()
     }
 
+    pub(crate) fn all(&self) -> impl Iterator<Item = Name> {
+        (0..self.texts.len() as u32).map(Name)
+    }
+
     pub(crate) fn len(&self) -> usize {
         self.texts.len()
     }
@@ -90,9 +94,9 @@ impl Names {
     }
 
     /// For `v_y`, the name `v` and 1.
-    pub(crate) fn vector_part(&self, name: Name) -> Option<(Name, u32)> {
+    pub(crate) fn vector_part(&self, name: Name) -> Option<(Name, u8)> {
         let [whole @ .., b'_', part @ b'x'..=b'z'] = self.text(name) else { return None };
-        Some((self.find(whole)?, u32::from(part - b'x')))
+        Some((self.find(whole)?, part - b'x'))
     }
 }
 

@@ -22,6 +22,7 @@ const BUILT_IN: &[(&str, &str)] = &[
     ("pegasus:player_list.qc", include_str!("../../qc/player_list.qc")),
     ("pegasus:extensions.qc", include_str!("../../qc/extensions.qc")),
     ("pegasus:testing.qc", include_str!("../../qc/testing.qc")),
+    ("pegasus:tracebox.qc", include_str!("../../qc/tracebox.qc")),
 ];
 
 #[derive(clap::Args, Default)]

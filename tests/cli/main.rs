@@ -1,5 +1,6 @@
 //! The real program, run in a scratch folder as a user would. One module for each topic.
 
+mod build;
 mod builtins;
 mod collision;
 mod debugging;

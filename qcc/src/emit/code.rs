@@ -197,7 +197,8 @@ impl Code {
         self.temporaries.iter_mut().for_each(|temporary| temporary.mentions = 0);
         let mut calls = 0;
         for (at, instruction) in (0..).zip(&self.instructions) {
-            for (number, _) in instruction.operands.iter().filter_map(|slot| slot.temporary()) {
+            for slot in &instruction.operands {
+                let Some((number, _)) = slot.temporary() else { continue };
                 let temporary = &mut self.temporaries[number];
                 if temporary.mentions == 0 {
                     (temporary.first, temporary.calls_before) = (at, calls);

@@ -140,6 +140,7 @@ impl Lowerer<'_> {
 
     fn call_accessor(&mut self, column: Column, access: Access, index: Slot) {
         let owner = if column.first.space == Space::Local { self.accessors.owner } else { 0 };
+        let file = self.file_name();
         let Accessors { made, waiting, .. } = &mut self.accessors;
         let function = *made.entry((column, access, owner)).or_insert_with(|| {
             let number = self.image.progs.functions.len() as u32;
@@ -148,7 +149,7 @@ impl Lowerer<'_> {
             } else {
                 b"array[]="
             });
-            self.image.progs.functions.push(Function { name, ..Function::default() });
+            self.image.progs.functions.push(Function { name, file, ..Function::default() });
             waiting.push((column, access, number));
             self.image.literal([number, 0, 0], 1)
         });

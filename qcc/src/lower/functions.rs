@@ -126,7 +126,7 @@ impl<'a> Lowerer<'a> {
         Ok(())
     }
 
-    fn file_name(&mut self) -> u32 {
+    pub(super) fn file_name(&mut self) -> u32 {
         let known = &mut self.file_names[self.scope.file];
         if *known == 0 {
             *known = self.image.add_string(self.sources.files[self.scope.file].name.as_bytes());

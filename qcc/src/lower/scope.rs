@@ -36,6 +36,8 @@ struct Binding {
     local: Option<SymbolId>,
     global: Option<SymbolId>,
     assigned: bool,
+    /// For `v_y`, the name `v` and 1.
+    part_of: Option<(Name, u8)>,
 }
 
 pub(super) struct Scope {
@@ -75,7 +77,8 @@ impl std::ops::IndexMut<SymbolId> for Scope {
 
 impl Scope {
     pub(super) fn new(tree: &Tree, names: &Names, autoproto: bool) -> Self {
-        let mut bindings = vec![Binding::default(); names.len()];
+        let binding = |name| Binding { part_of: names.vector_part(name), ..Binding::default() };
+        let mut bindings: Vec<_> = names.all().map(binding).collect();
         for &name in &tree.assigned {
             let whole = names.vector_part(name).map(|(whole, _)| whole);
             whole.into_iter().chain([name]).for_each(|name| bindings[name.index()].assigned = true);
@@ -169,12 +172,13 @@ impl Lowerer<'_> {
         if let Some(id) = find(&self.scope, name) {
             return Some((id, self.scope[id].value));
         }
-        let (whole, part) = self.names.vector_part(name)?;
+        let (whole, part) = self.scope.bindings[name.index()].part_of?;
         let id = find(&self.scope, whole)?;
         let Symbol { value, has_part_fields, .. } = self.scope[id];
         let Place::Slot(slot) = value.place else { return None };
         let ty = if has_part_fields { self.types.float_field } else { Ty::FLOAT };
-        (has_part_fields || value.ty == Ty::VECTOR).then_some((id, Value::at(ty, slot.plus(part))))
+        (has_part_fields || value.ty == Ty::VECTOR)
+            .then_some((id, Value::at(ty, slot.plus(part.into()))))
     }
 
     /// After a dot, a local counts only if it is a field: `self.speed = speed` is common.

@@ -101,10 +101,14 @@ impl Tokens<'_, '_> {
     /// Replaces a use of the macro `name`, or says that this is none.
     pub(super) fn expand(&mut self, name: Name, mut span: Span, origin: Origin) -> bool {
         let Some(definition) = self.macros.defined[name.index()].clone() else { return false };
-        if self.macros.ancestors(origin).any(|outer| outer == name) {
+        let mut depth = 0;
+        let is_within_itself =
+            self.macros.ancestors(origin).inspect(|_| depth += 1).any(|outer| outer == name);
+        // That search is work too.
+        self.spend(depth, span);
+        if is_within_itself {
             return false;
-        }
-        if self.macros.ancestors(origin).count() == MAX_NESTING {
+        } else if depth == MAX_NESTING {
             self.session.report.fatal(span, format!("macros expand more than {MAX_NESTING} deep"));
             return true;
         }

@@ -1,6 +1,7 @@
 //! From tokens to a tree, going on after errors.
 
 mod keywords;
+mod pipeline;
 mod precedence;
 mod token;
 mod tree;
@@ -17,18 +18,23 @@ use crate::report::excerpt;
 use crate::sources::Span;
 use keywords::Keywords;
 use lalrpop_util::ParseError;
+pub(crate) use pipeline::parse_flawless;
 pub(crate) use precedence::Level;
 pub(crate) use token::Token;
 pub(crate) use tree::*;
 
 const TYPE_WORDS: [&[u8]; 6] = [b"void", b"float", b"vector", b"string", b"entity", b"local"];
 
+type Spanned = (u32, Token, u32);
+
 pub(crate) fn parse(tokens: Tokens) -> (Tree, Pragmas) {
-    let mut input = Input { keywords: Keywords::new(tokens), resume: false, in_damage: false };
+    let mut input = Input::new(tokens);
     let (mut tree, parser) = (Tree::default(), grammar::ProgramParser::new());
     loop {
         let start = input.keywords.peek(0).1;
-        let result = parser.parse(&mut tree, &mut precedence::Operators::default(), &mut input);
+        // One type of input for both ways of parsing, so that the parser is compiled once.
+        let tokens: &mut dyn Iterator<Item = Spanned> = &mut input;
+        let result = parser.parse(&mut tree, &mut precedence::Operators::default(), tokens);
         match result {
             Err(ParseError::UnrecognizedToken { expected, .. }) => input.report(&expected),
             Err(ParseError::UnrecognizedEof { expected, .. }) if !input.in_damage => {
@@ -38,8 +44,8 @@ pub(crate) fn parse(tokens: Tokens) -> (Tree, Pragmas) {
             Ok(()) if std::mem::take(&mut input.in_damage) => continue,
             Ok(()) => break,
         }
-        let last_item = tree.items.last().map_or(0, |item| tree[item.base].1.start);
-        input.recover(start.start.max(last_item));
+
+        input.recover(start.start.max(tree.items_end));
     }
     let Tokens { doubtful, pragmas, .. } = input.keywords.tokens;
     (Tree { doubtful, ..tree }, pragmas)
@@ -55,7 +61,7 @@ struct Input<'a, 'r> {
 }
 
 impl Iterator for Input<'_, '_> {
-    type Item = (u32, Token, u32);
+    type Item = Spanned;
 
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
@@ -71,7 +77,11 @@ impl Iterator for Input<'_, '_> {
     }
 }
 
-impl Input<'_, '_> {
+impl<'a, 'r> Input<'a, 'r> {
+    fn new(tokens: Tokens<'a, 'r>) -> Self {
+        Self { keywords: Keywords::new(tokens), resume: false, in_damage: false }
+    }
+
     /// Whether the next token seems to start a declaration at the top level. One at the very start of
     /// a line is taken to, whatever braces are open, as one of those may be the error.
     #[inline(never)]

@@ -26,7 +26,8 @@ pub(crate) fn parse_flawless(tokens: Tokens) -> Option<(Tree, Pragmas)> {
         build(&mut batch.into_iter())
     } else {
         let (sender, receiver) = mpsc::sync_channel::<Vec<_>>(BATCHES_AHEAD);
-        let parser = thread::Builder::new().spawn(|| build(&mut receiver.into_iter().flatten())).ok()?;
+        let parser =
+            thread::Builder::new().spawn(|| build(&mut receiver.into_iter().flatten())).ok()?;
         while !batch.is_empty() && sender.send(batch).is_ok() {
             batch = next_batch();
         }

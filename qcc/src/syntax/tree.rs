@@ -10,6 +10,8 @@ use std::{marker::PhantomData, num::NonZeroU32};
 pub(crate) struct Tree {
     /// The declarations at the top level.
     pub(crate) items: Vec<Declaration>,
+    /// The position at which the last of them ends.
+    pub(crate) items_end: u32,
     pub(crate) exprs: Vec<(Expr, Span)>,
     pub(crate) statements: Vec<(Statement, Span)>,
     pub(crate) types: Vec<(TypeExpr, Span)>,

@@ -73,6 +73,17 @@ fn a_missing_file_is_named_with_its_line_and_brings_no_other_errors() {
 }
 
 #[test]
+fn a_syntax_error_far_into_a_program_is_reported_once_with_all_the_others() {
+    let filler: String = (0..9000).map(|n| format!("float f{n};\n")).collect();
+    let text = format!("float a = $lost;\n{filler}float ;\n{filler}float b = gone;");
+    let errors = compile_text(text, &Options::default()).diagnostics;
+    assert_eq!(
+        errors.iter().map(|error| error.labels[0].line).collect::<Vec<_>>(),
+        [1, 9002, 18003]
+    );
+}
+
+#[test]
 fn statics_and_frame_numbers_belong_to_their_file() {
     let files = [
         ("progs.src", "progs.dat builtins.qc a.qc b.qc"),
