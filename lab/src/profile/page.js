@@ -9,10 +9,10 @@ const share = (title, part) => ({ title, number: true, cell: (row) =>
   [percent(part(row)), el("span", { className: "share" }, el("i", { style: `width: ${percent(Math.min(1, part(row)))}` }))] });
 
 byId("tiles").append(...tiles([
-  [micros(DATA.frame_us.mean), `mean of ${count(DATA.frames)} frames here`],
+  [micros(DATA.frame_us.mean), "mean frame here"],
   [micros(DATA.frame_us.p99), "99% of frames here"],
-  [micros(DATA.quakespasm_us.mean), "mean in QuakeSpasm, about"],
-  [percent(DATA.quakespasm_us.worst / DATA.budget_us), `of the ${DATA.fps} Hz budget, at worst there`],
+  [micros(DATA.quakespasm_us.mean), "about, in QuakeSpasm"],
+  [percent(DATA.quakespasm_us.worst / DATA.budget_us), `of a ${DATA.fps} Hz frame, at worst`],
   [count(DATA.frame_statements.mean), "statements a frame"],
 ]));
 
@@ -45,7 +45,7 @@ function drawTimeline() {
     pen.fillStyle = value > limits[0]?.[1] ? themeColour("bad") : "#5eb1f5";
     pen.fillRect(at * step, y(value), Math.max(1, step - (step > 4)), height);
   });
-  if (top === peak) rule(peak, figure(peak), "#9299a888");
+  if (top === peak) rule(peak, figure(peak), "#9299a8");
   for (const [name, limit] of near) rule(limit, `${name}, ${count(limit)}`, themeColour("bad"));
   for (const spike of DATA.spikes) {
     const x = ((spike.frame - 0.5) / FRAMES) * width, tip = y(values[spike.frame - 1]) - 3;
