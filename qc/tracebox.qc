@@ -85,11 +85,14 @@ float(vector start, vector low, vector high, vector end) tracebox_emulated =
 {
     local entity caller;
     local vector across;
-    local float rise, clear;
+    local float rise, yaw, run, clear;
 
     across = end - start;
     rise = across_z;
     across_z = 0;
+    // Not in the calls below: id's compiler loses arguments when a later one is itself a call.
+    yaw = vectoyaw(across);
+    run = vlen(across);
 
     // Splashes go by an entity's origin, so lift that and leave the box where it is.
     traceline(start, end, TRUE, self);
@@ -103,7 +106,7 @@ float(vector start, vector low, vector high, vector end) tracebox_emulated =
     caller = self;
     if (fabs(rise) >= TRACEBOX_CLIMB) {
         tracebox_saddle(low, high);
-        clear = tracebox_fly_steep(start, end, vectoyaw(across), vlen(across));
+        clear = tracebox_fly_steep(start, end, yaw, run);
     } else {
         // Too little to climb: fly level, in a box tall enough to hold the whole path.
         if (rise > 0)
@@ -111,7 +114,7 @@ float(vector start, vector low, vector high, vector end) tracebox_emulated =
         else
             low_z = low_z + rise;
         tracebox_saddle(low, high);
-        clear = tracebox_fly_level(start, vectoyaw(across), vlen(across));
+        clear = tracebox_fly_level(start, yaw, run);
     }
     self = caller;
     return clear;
@@ -198,7 +201,7 @@ float(vector start, vector end, float yaw, float run, float halvings) tracebox_f
 float(vector start, vector end) tracebox_fly_carefully =
 {
     local vector across;
-    local float yaw;
+    local float yaw, run;
 
     if (!tracebox_fits(start))
         return FALSE;
@@ -208,11 +211,12 @@ float(vector start, vector end) tracebox_fly_carefully =
     across = end - start;
     across_z = 0;
     yaw = tracebox_true_yaw(across);
+    run = vlen(across);
     if (start_z == end_z)
-        return tracebox_fly_level(start, yaw, vlen(across));
+        return tracebox_fly_level(start, yaw, run);
     if (fabs(end_z - start_z) < TRACEBOX_CLIMB)
-        return tracebox_fly_gentle(start, end, yaw, vlen(across), TRACEBOX_HALVINGS);
-    return tracebox_fly_steep(start, end, yaw, vlen(across));
+        return tracebox_fly_gentle(start, end, yaw, run, TRACEBOX_HALVINGS);
+    return tracebox_fly_steep(start, end, yaw, run);
 };
 
 // The same question, with the true heading, a true small rise, and FALSE from a start in solid.

@@ -3,8 +3,8 @@ const METHOD_COLOURS = { emulated: "#f2b04b", hull: "#5eb1f5", exact: "#6fd08c",
 const dot = (a, b) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 const plus = (a, b) => a.map((part, axis) => part + b[axis]);
 
-/** Whether a point is on the solid side of the line nearest to it. */
-function isSolid(lines, x, y) {
+/** How far a point is from the nearest line, and whether it is on that line's solid side. */
+function sideOf(lines, x, y) {
   let nearest = Infinity, side = 0;
   for (const [ax, ay, bx, by] of lines) {
     const dx = bx - ax, dy = by - ay, length = Math.hypot(dx, dy);
@@ -15,7 +15,7 @@ function isSolid(lines, x, y) {
     if (distance < nearest - 0.2 || (distance < nearest + 0.2 && Math.abs(off) > Math.abs(side))) side = off;
     nearest = Math.min(nearest, distance);
   }
-  return side > 0;
+  return { distance: nearest, solid: side > 0 };
 }
 
 /** Draws one cut through a disagreement: the open space around it, the three paths and the blocking face. */
@@ -38,12 +38,17 @@ function drawSection(canvas, item, { axes, lines }, caption) {
   };
 
   pen.fillStyle = "#272c37";
-  for (let top = 0; top < height; top += 2) {
-    for (let left = 0; left < width; left += 2) {
-      const x = middle[0] + (left + 1 - width / 2) / scale, y = middle[1] - (top + 1 - height / 2) / scale;
-      if (!isSolid(lines, x, y)) pen.fillRect(left, top, 2, 2);
+  // A square that no line can cross is all open or all solid.
+  const shade = (left, top, size) => {
+    const half = size / 2;
+    const { distance, solid } = sideOf(lines, middle[0] + (left + half - width / 2) / scale, middle[1] - (top + half - height / 2) / scale);
+    if (size > 1 && distance * scale < half * Math.SQRT2) {
+      for (const x of [left, left + half]) for (const y of [top, top + half]) shade(x, y, half);
+    } else if (!solid) {
+      pen.fillRect(left, top, size, size);
     }
-  }
+  };
+  for (let top = 0; top < height; top += 32) for (let left = 0; left < width; left += 32) shade(left, top, 32);
   for (const [ax, ay, bx, by] of lines) stroke([[ax, ay], [bx, by]], "#7b8599", 1.2);
   if (item.face) {
     stroke([...item.face, item.face[0]].map(flat), METHOD_COLOURS.face, 1.5);
