@@ -22,7 +22,7 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn main(arguments: &Arguments) -> Result<()> {
-    let loaded = mod_source::load_with(&arguments.source, &arguments.compile)?;
+    let loaded = mod_source::load(&arguments.source, &arguments.compile)?;
     let progs = loaded.program.progs();
     let wanted = |&number: &usize| {
         let name = progs.string(progs.functions[number].name);

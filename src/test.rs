@@ -45,7 +45,7 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn main(arguments: Arguments) -> Result<()> {
-    let loaded = mod_source::load_with(&arguments.source, &arguments.compile.defining("TESTING"))?;
+    let loaded = mod_source::load(&arguments.source, &arguments.compile.defining("TESTING"))?;
     let (mut tests, filter) = (Test::all(&loaded.program), arguments.filter.unwrap_or_default());
     let all = tests.len();
     ensure!(all > 0, "{} has no function whose name starts with test_", loaded.name);

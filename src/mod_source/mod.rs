@@ -57,11 +57,7 @@ pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
 }
 
 /// Loads a mod, compiling it in memory if it is source. Warnings are only counted.
-pub(crate) fn load(path: &Path) -> Result<Mod> {
-    load_with(path, &CompileArguments::default())
-}
-
-pub(crate) fn load_with(path: &Path, arguments: &CompileArguments) -> Result<Mod> {
+pub(crate) fn load(path: &Path, arguments: &CompileArguments) -> Result<Mod> {
     let entry = match find(path) {
         Err(_) if find_any_case(path, "pak0.pak").is_some() => return load_packed(path),
         entry => entry?,

@@ -129,7 +129,7 @@ impl Setup {
     }
 
     pub(super) fn load_mod(&self) -> Result<Mod> {
-        let load = |path| mod_source::load_with(path, &self.compile);
+        let load = |path| mod_source::load(path, &self.compile);
         self.source.as_deref().map_or_else(embedded::demo, load)
     }
 

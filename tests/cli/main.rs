@@ -4,6 +4,7 @@ mod build;
 mod builtins;
 mod collision;
 mod debugging;
+mod docs;
 mod ecosystem;
 mod game;
 mod modules;

@@ -8,7 +8,6 @@ mod fuzz;
 mod hull;
 mod load;
 mod plain;
-mod recordings;
 mod reports;
 mod samples;
 mod support;

@@ -49,7 +49,7 @@ impl Generator<'_> {
                 Statement::Return(self.expr(self.returns_vector, 2))
             }
             7 => Statement::SwapEntities,
-            ..12 => Statement::Run(self.assignment(vector, 3)),
+            4..12 => Statement::Run(self.assignment(vector, 3)),
             12..15 => Statement::If(
                 self.expr(vector, 2),
                 self.block(depth, in_loop),
