@@ -14,10 +14,10 @@ void() beat =
 
     self.nextthink = time + 0.1;
     beats = beats + 1;
-    if (!modules || time < 2)
-        return;
-    for (client = find(world, classname, "player"); client; client = find(client, classname, "player"))
-        sbar_value(client, 4, beats & 1023);
+    for (client = nextent(world); client.flags & FL_CLIENT; client = nextent(client)) {
+        if (modules)
+            sbar_value(client, 4, beats & 1023);
+    }
 };
 
 // Once a second, a creature dies, the last one is looted, and a player changes name.
@@ -83,6 +83,7 @@ void() worldspawn =
 void() PutClientInServer =
 {
     self.classname = "player";
+    self.flags = FL_CLIENT;
     self.health = 100;
     self.solid = SOLID_SLIDEBOX;
     setsize(self, VEC_HULL_MIN, VEC_HULL_MAX);

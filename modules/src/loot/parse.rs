@@ -10,6 +10,7 @@ use super::table::{Entry, Prize, Rules, Tables};
 const MAX_DEPTH: usize = 64;
 /// Tables that name another twice can double the work at each level.
 const MAX_ROWS_A_KILL: usize = 20_000;
+/// Over all tables. Working out the odds handles a row once for each level, so it counts so.
 const MAX_ROWS_REACHED: usize = 1_000_000;
 
 impl Tables {
@@ -28,8 +29,8 @@ impl Tables {
         let mut heights = vec![None; tables.rules.len()];
         let mut rows_reached = 0;
         for table in 0..tables.rules.len() {
-            tables.measure(table, &mut Vec::new(), &mut heights)?;
-            rows_reached += tables.rules[table].rows_reached;
+            let height = tables.measure(table, &mut Vec::new(), &mut heights)?;
+            rows_reached += tables.rules[table].rows_reached * height;
             if rows_reached > MAX_ROWS_REACHED {
                 let problem = format!("the tables reach over the limit of {MAX_ROWS_REACHED} rows");
                 return Err(TableError::in_file(problem));
