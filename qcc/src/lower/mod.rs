@@ -137,8 +137,8 @@ impl Lowerer<'_> {
     /// Does the work for one node of the tree. All recursion passes through here.
     #[inline(always)]
     fn within<T>(&mut self, span: Span, work: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<T> {
-        if self.depth == MAX_TREE_DEPTH || self.report.stopped {
-            return self.too_deep(span);
+        if self.depth == MAX_TREE_DEPTH || self.code.len() > MAX_STATEMENTS || self.report.stopped {
+            return self.too_much(span);
         }
         self.depth += 1;
         let outer = std::mem::replace(&mut self.code.span, span);
@@ -149,7 +149,8 @@ impl Lowerer<'_> {
     }
 
     #[cold]
-    fn too_deep<T>(&mut self, span: Span) -> Checked<T> {
+    fn too_much<T>(&mut self, span: Span) -> Checked<T> {
+        self.check_size()?;
         self.report.fatal(span, format!("this is nested more than {MAX_TREE_DEPTH} deep"));
         Err(Failed)
     }

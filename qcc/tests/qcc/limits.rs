@@ -65,6 +65,12 @@ fn long_chains_are_not_deep() {
 }
 
 #[test]
+fn one_expression_cannot_outgrow_the_limit_on_statements() {
+    let text = in_function(format!("vector v; v = v{}", " ^ v".repeat(250_000)));
+    refused(text, "limit of 4000000 statements");
+}
+
+#[test]
 fn expansion_is_bounded() {
     let doubling = numbered(40, |n| format!("#define M{} M{n} M{n}\n", n + 1));
     refused(format!("#define M0\n{doubling} M40"), "limit of 6000000 tokens");
