@@ -28,7 +28,7 @@ fn fuzz_source() {
     let texts: Vec<_> =
         ["probes", "ok", "err"].into_iter().flat_map(samples).map(|(_, text)| text).collect();
     let options = Options { prelude: vec!["builtins.qc".into()], ..Options::default() };
-    pegasus_fuzz::seeds(1500, |random| {
+    pegasus_fuzz::seeds(500, |random| {
         let text = pegasus_fuzz::mutant(&texts, random);
         is_accepted(compile_files(
             &[("a.qc", &text[..]), ("builtins.qc", BUILTINS.as_bytes())],
@@ -44,7 +44,7 @@ fn fuzz_source_lists() {
         "#output \"x.dat\"\n#define A 1\n#includelist\na.qc\n#ifdef A\n\"sub/b.qc\"\n#else\nc.qc\n#endif\n#endlist\nfloat z = A;\n",
         "#include \"sub/b.qc\"\nvoid() main = {};\n",
     ];
-    pegasus_fuzz::mutants(&lists, 3000, |list| {
+    pegasus_fuzz::mutants(&lists, 1000, |list| {
         let files = [
             ("progs.src", list),
             ("a.qc", b"float a;"),

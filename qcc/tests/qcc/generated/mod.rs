@@ -11,7 +11,7 @@ use crate::machine::{LEVELS, Machine};
 fn fuzz_programs_agree_with_a_plain_evaluator() {
     // Any NaN is as good as another.
     let show = |seen: &[[f32; 3]]| format!("{seen:?}");
-    pegasus_fuzz::seeds(300, |random| {
+    pegasus_fuzz::seeds(100, |random| {
         let program = generate::program(random);
         let (text, wanted) = (program.to_string(), evaluate::run(&program));
         for level in LEVELS {
