@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
   pegasus build hello.qc --message-format json")]
 pub(crate) struct Arguments {
     /// A folder with a progs.src, a source list, or one .qc file
-    #[arg(value_name = "MOD")]
+    #[arg(value_name = "MOD", default_value = ".")]
     source: PathBuf,
     /// Where to write [default: where the source list says]
     #[arg(short, long, value_name = "FILE")]

@@ -1,6 +1,6 @@
 //! `pegasus compare`: how often the three traces disagree, and why.
 
-use crate::game::GameArguments;
+use crate::game::{GameArguments, list_maps};
 use crate::io::{self, OutputFile};
 use crate::mod_source::counted;
 use crate::question::{self, EmulatorArguments};
@@ -11,7 +11,7 @@ use pegasus_bsp::Geometry;
 use pegasus_lab::traces::{Comparison, Contest, Costs, Counts, Moves, read_box};
 use rayon::prelude::*;
 use std::fmt::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -19,7 +19,7 @@ use std::path::{Path, PathBuf};
   pegasus compare --map maps/*.bsp --samples 1000000 --json all.json
   pegasus compare --map e1m1.bsp --box player --function tracebox_careful")]
 pub(crate) struct Arguments {
-    /// .bsp or .map files, or maps' names in the game folders [default: the demo's barn]
+    /// .bsp or .map files, folders of them, or maps' names in the game folders [default: the demo's barn]
     #[arg(long, num_args = 1..)]
     map: Vec<PathBuf>,
     /// How many moves to draw, over all the maps
@@ -57,8 +57,7 @@ pub(crate) fn main(arguments: &Arguments) -> Result<()> {
         .map_err(|cause| anyhow!("--box: {cause}"))?;
     let batch = arguments.batch.as_deref().map(question::batch).transpose()?;
     let tracebox = arguments.emulator.compile()?;
-    let mut maps: Vec<_> = arguments.map.iter().map(|map| Some(map.as_path())).collect();
-    maps.resize(maps.len().max(1), None);
+    let maps = list_maps(&arguments.map);
 
     let total = batch.as_ref().map_or(arguments.samples as usize, |batch| batch.len() * maps.len());
     let bar = ProgressBar::new(total as u64)
@@ -66,7 +65,8 @@ pub(crate) fn main(arguments: &Arguments) -> Result<()> {
             "{wide_bar} {human_pos} of {human_len} moves, {eta} left",
         )?)
         .with_finish(ProgressFinish::AndClear);
-    let compare_on = |(index, &map): (usize, &Option<&Path>)| -> Result<_> {
+    let compare_on = |(index, map): (usize, &Option<PathBuf>)| -> Result<_> {
+        let map = map.as_deref();
         let mut level = question::level(map, &arguments.game)?;
         question::add_source(&mut level, map);
         let count = total / maps.len() + usize::from(index < total % maps.len());

@@ -1,5 +1,6 @@
 //! Finding the game's files, and a map among them.
 
+use crate::mod_source::has_extension;
 use crate::question::flag;
 use crate::{embedded, io};
 use anyhow::{Context, Result, anyhow, bail};
@@ -102,4 +103,19 @@ pub(crate) fn load_level(map: &Path, files: &Files) -> Result<Level> {
         FileError::Missing { .. } => anyhow!("map {text} is not a file, and {error}"),
         _ => error.into(),
     })
+}
+
+/// The maps of `--map`, where a folder stands for its `.bsp` files. With none, the default map.
+pub(crate) fn list_maps(named: &[PathBuf]) -> Vec<Option<PathBuf>> {
+    let mut maps = Vec::new();
+    for map in named {
+        let files = map.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+        let mut inside: Vec<_> = files.filter(|file| has_extension(file, "bsp")).collect();
+        inside.sort();
+        maps.extend(
+            if inside.is_empty() { vec![map.clone()] } else { inside }.into_iter().map(Some),
+        );
+    }
+    maps.resize(maps.len().max(1), None);
+    maps
 }

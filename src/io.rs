@@ -1,15 +1,16 @@
 //! Files and streams. Every error names its file, and no file is left half-written.
 
+use crate::mod_source::has_extension;
 use anyhow::{Context, Result, ensure};
 use std::fs::File;
 use std::io::{self, BufWriter, Read, Seek, Write};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::Mutex;
 
 const MAX_FILE_BYTES: u64 = 256 << 20;
 
-/// Whether this process has files to write. If so, it goes on when nobody reads its stdout any more.
-static OWES_FILES: AtomicBool = AtomicBool::new(false);
+/// The files that this process writes. With any, it goes on when nobody reads its stdout any more.
+static OUTPUTS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
 pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
     let read = || {
@@ -29,7 +30,9 @@ pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
 /// Results go to stdout.
 pub(crate) fn print(text: impl AsRef<[u8]>) -> Result<()> {
     match io::stdout().write_all(text.as_ref()).context("cannot write to standard output") {
-        Err(error) if is_closed_pipe(&error) && OWES_FILES.load(Ordering::Relaxed) => Ok(()),
+        Err(error) if is_closed_pipe(&error) && OUTPUTS.lock().is_ok_and(|all| !all.is_empty()) => {
+            Ok(())
+        }
         result => result,
     }
 }
@@ -43,6 +46,19 @@ pub(crate) fn report(text: &str) {
 /// Whether the reader of our output has gone, as `head` does.
 pub(crate) fn is_closed_pipe(error: &anyhow::Error) -> bool {
     error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+}
+
+/// Refuses an output that would cost the user a source file or another output.
+fn claim(target: &Path) -> io::Result<()> {
+    if target.exists() && ["qc", "src", "map", "bsp"].iter().any(|end| has_extension(target, end)) {
+        return Err(io::Error::other("that would replace a source file or a map"));
+    }
+    let mut outputs = OUTPUTS.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+    if outputs.iter().any(|output| output == target) {
+        return Err(io::Error::other("it is named for two outputs"));
+    }
+    outputs.push(target.to_owned());
+    Ok(())
 }
 
 fn folder_of(file: &Path) -> &Path {
@@ -60,13 +76,13 @@ pub(crate) struct OutputFile {
 
 impl OutputFile {
     pub(crate) fn create(path: &Path) -> Result<Self> {
-        OWES_FILES.store(true, Ordering::Relaxed);
         let open = || -> io::Result<_> {
             if path.metadata().is_ok_and(|existing| !existing.is_file()) {
                 return Ok((File::create(path)?, false, path.to_owned()));
             }
             // Through a link, it is the file behind it that is replaced.
             let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+            claim(&target)?;
             Ok((tempfile::tempfile_in(folder_of(&target))?, true, target))
         };
         let (file, is_draft, target) =

@@ -52,9 +52,10 @@ pub(crate) fn main(arguments: &Arguments) -> Result<()> {
     let most = Profiler::max_frames(&session.server);
     ensure!(arguments.setup.frames <= most, "a profile of this server holds up to {most} frames");
     let mut profiler = Profiler::attach(&mut session.server);
-    play(&mut session, &title, &arguments.setup, &arguments.logs, |server, frame| {
-        profiler.record(server, frame.number);
-    })?;
+    let outcome =
+        play(&mut session, &title, &arguments.setup, &arguments.logs, |server, frame| {
+            profiler.record(server, frame.number);
+        })?;
     let profile = profiler.finish(&session.server, &title);
 
     if let Some(file) = html {
@@ -65,6 +66,10 @@ pub(crate) fn main(arguments: &Arguments) -> Result<()> {
     }
     if let Some(file) = speedscope {
         file.finish_with(profile.speedscope().to_string())?;
+    }
+    if outcome.is_err() {
+        _ = io::print(profile.to_string());
+        return outcome;
     }
     let compared = baseline.map(|(path, then)| then.compare(&profile).map_err(|e| blame(path, e)));
     let change = compared.transpose()?;

@@ -167,7 +167,11 @@ impl Arguments {
                 depth @ ..0.0 => {
                     writeln!(out, "At the {name} the box is {:.2} units deep in solid.", -depth)?
                 }
-                gap => writeln!(out, "At the {name} the box has a clearance of {gap:.2} units.")?,
+                gap => writeln!(
+                    out,
+                    "At the {name} the box has a clearance of {:.2} units.",
+                    gap.abs()
+                )?,
             }
         }
         if let Some(verdict) = &verdict {

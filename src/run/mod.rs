@@ -72,7 +72,7 @@ pub(crate) fn main(arguments: &Arguments) -> Result<()> {
         let vm = &mut session.server.vm;
         vm.set_observer(Some(Box::new(Coverage::new(vm.program()))));
     }
-    play(&mut session, &title, &arguments.setup, &arguments.logs, |_, _| {})?;
+    let outcome = play(&mut session, &title, &arguments.setup, &arguments.logs, |_, _| {})?;
     io::report(&(summary::text(&title, &session) + &link::text(&mut session.server)));
     let mut summary = summary::json(&session);
     summary["modules"] = link::json(&mut session.server);
@@ -82,25 +82,29 @@ pub(crate) fn main(arguments: &Arguments) -> Result<()> {
     if arguments.setup.audit_traces {
         summary["audit"] = audit::json(session.server.extension());
     }
-    json.map_or(Ok(()), |file| file.finish_with(format!("{summary:#}\n")))
+    if let Err(fault) = &outcome {
+        summary["error"] = format!("{fault:#}").into();
+    }
+    json.map_or(Ok(()), |file| file.finish_with(format!("{summary:#}\n")))?;
+    outcome
 }
 
 /// Plays a session to its end, writes the files that `logs` asks for, and reports what was amiss.
-/// `after_frame` sees frame 0 too.
+/// `after_frame` sees frame 0 too. The inner error is the mod's fault, after which the frames so
+/// far are still worth reporting.
 pub(crate) fn play(
     session: &mut Session,
     title: &str,
     setup: &Setup,
     logs: &Logs,
     mut after_frame: impl FnMut(&mut Server, &Frame),
-) -> Result<()> {
+) -> Result<Result<()>> {
     let mut instruments = logs.instruments(&session.server, title)?;
     let save = logs.save.as_deref().map(OutputFile::create).transpose()?;
     let mut outcome = Ok(());
     for number in 0..=setup.frames {
         let frame = match if number == 0 { session.start() } else { session.step() } {
             Ok(frame) => frame,
-            // The mod's fault still leaves logs worth keeping.
             Err(fault) => {
                 io::print(session.take_output().console)?;
                 outcome = Err(fault).context(format!("{title}: frame {number}"));
@@ -121,6 +125,8 @@ pub(crate) fn play(
     if setup.audit_traces {
         io::report(&audit::text(session.server.extension()));
     }
-    outcome?;
-    save.map_or(Ok(()), |file| file.finish_with(session.server.save()))
+    if let (Ok(()), Some(file)) = (&outcome, save) {
+        file.finish_with(session.server.save())?;
+    }
+    Ok(outcome)
 }

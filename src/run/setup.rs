@@ -1,8 +1,8 @@
 //! The flags that say what to play, and the session that they describe.
 
 use super::tour::Stop;
-use crate::game::{GameArguments, load_level, start_level};
-use crate::mod_source::{CompileArguments, Mod, has_extension};
+use crate::game::{GameArguments, list_maps, load_level, start_level};
+use crate::mod_source::{CompileArguments, Mod};
 use crate::{embedded, io, mod_source, question};
 use anyhow::{Context, Result, anyhow};
 use clap::value_parser;
@@ -112,16 +112,7 @@ fn read_save(path: &Path) -> Result<(Save, String)> {
 impl Setup {
     /// Every map with every seed.
     pub(super) fn stops(&self) -> Vec<Stop> {
-        let mut maps = Vec::new();
-        for map in &self.map {
-            let files = map.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-            let mut inside: Vec<_> = files.filter(|file| has_extension(file, "bsp")).collect();
-            inside.sort();
-            maps.extend(
-                if inside.is_empty() { vec![map.clone()] } else { inside }.into_iter().map(Some),
-            );
-        }
-        maps.resize(maps.len().max(1), None);
+        let maps = list_maps(&self.map);
         let stops = maps
             .iter()
             .flat_map(|map| self.seed.iter().map(|&seed| Stop { map: map.clone(), seed }));
@@ -176,6 +167,8 @@ impl Setup {
         let saved_map = save.as_ref().map(|(save, _)| PathBuf::from(save.map()));
         let mut level =
             match stop.map.clone().or(saved_map.filter(|map| map != Path::new(embedded::MAP))) {
+                Some(map) if stop.map.is_none() => load_level(&map, &options.files)
+                    .context("cannot find the saved game's map; name it with --map")?,
                 Some(map) => load_level(&map, &options.files)?,
                 None if self.source.is_some() && save.is_none() => start_level(&options.files)?,
                 None => embedded::level()?,
@@ -183,8 +176,10 @@ impl Setup {
         let title = format!("{} on {}", loaded.name, level.name);
         let mut extensions = Extensions::default().with(self.link.modules());
         let mut program = loaded.program.clone();
-        if self.audit_traces {
+        if self.audit_traces || matches!(self.collision, CollisionName::Brushes) {
             question::add_source(&mut level, stop.map.as_deref());
+        }
+        if self.audit_traces {
             let (audit, tapped) = Audit::new(&program)?;
             (extensions, program) = (extensions.with(audit), tapped);
         }

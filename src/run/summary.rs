@@ -1,5 +1,6 @@
 //! How a run ends: what was amiss, and what a frame cost.
 
+use crate::mod_source::counted;
 use anyhow::{Context, Result};
 use pegasus_lab::{Coverage, Session};
 use pegasus_server::Server;
@@ -31,15 +32,16 @@ pub(super) fn text(title: &str, session: &Session) -> String {
     let (cost, fps) = (session.cost(), session.server.options().fps);
     let (frames, mean, share) = (cost.frames(), cost.mean(), cost.quakec_share());
     let heading = format!(
-        "{title}: {frames} frames at {fps} Hz, {} entities\n",
+        "{title}: {} at {fps} Hz, {} entities\n",
+        counted(frames as usize, "frame"),
         session.server.entities().count()
     );
     if frames == 0 {
         return heading;
     }
     let bots = session.tally().map_or(String::new(), |tally| {
-        let (woken, kills, places, deaths) = (tally.woken, tally.kills, tally.places(), tally.deaths);
-        format!("  bots        monsters woken {woken}, killed {kills} in {places} places; player deaths {deaths}\n")
+        let (woken, kills, places, deaths) = (tally.woken, tally.kills, counted(tally.places(), "place"), tally.deaths);
+        format!("  bots        monsters woken {woken}, killed {kills} in {places}; player deaths {deaths}\n")
     });
     format!(
         "{heading}{bots}  frame       mean {mean:.1} µs, p99 {:.1} µs, worst {:.1} µs ({:.2}% of the {:.1} ms budget)\n  \
@@ -64,6 +66,8 @@ pub(super) fn json(session: &Session) -> Value {
     json!({
         "map": server.level().name,
         "seed": server.options().seed,
+        "fps": server.options().fps,
+        "clients": server.options().clients,
         "frames": cost.frames(),
         "frame_us": {
             "mean": cost.mean(),

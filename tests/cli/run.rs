@@ -79,6 +79,8 @@ fn bad_input_is_named_with_its_cause() {
     scratch.refused("run bad.qc", &["bad.qc:2:"]);
     scratch.refused("run mod.qc --input input", &["input, line 2", "unknown verb `fly`"]);
     scratch.refused("run mod.qc --state no/folder", &["cannot write", "folder"]);
+    scratch.refused("run mod.qc --state both --json both", &["both", "two outputs"]);
+    scratch.refused("build mod.qc -o mod.qc", &["mod.qc", "would replace a source"]);
 }
 
 /// <https://github.com/sezero/quakespasm/issues/58>
@@ -89,6 +91,20 @@ fn a_long_loop_finishes_and_an_endless_one_is_traced() {
         void() worldspawn = { count(cvar(\"temp1\")); };";
     scratch.write("mod.qc", source).ok("run mod.qc --frames 0 --set temp1=200000");
     scratch.refused("run mod.qc --set temp1=-1", &["runaway", "count", "mod.qc:2", "worldspawn"]);
+}
+
+#[test]
+fn a_fault_keeps_the_reports_of_the_frames_before_it() {
+    let scratch = Scratch::new();
+    scratch.write(
+        "mod.qc",
+        "void() worldspawn = {}; void() StartFrame = { if (time > 1.45) error(\"late\"); };",
+    );
+    for command in ["run", "profile"] {
+        scratch
+            .refused(&format!("{command} mod.qc --fps 10 --json {command}"), &["frame 4", "late"]);
+        assert_eq!(json(&scratch, command)["frames"], 3);
+    }
 }
 
 #[cfg(target_os = "linux")]

@@ -13,7 +13,7 @@ use parry3d::shape::{Cuboid, SupportMap};
 use super::Solids;
 use super::sweep::is_point;
 use crate::convex::{Material, narrow};
-use crate::{Sweep, Trace, limits};
+use crate::{Bounds, Sweep, Trace, limits};
 
 /// The solvers are unreliable where shapes just touch, so a swept box is smaller by this much.
 const SHRINK: f32 = 1.0 / 64.0;
@@ -22,6 +22,8 @@ const SHRINK: f32 = 1.0 / 64.0;
 pub struct Parry {
     tree: Bvh,
     cells: Vec<(Material, Vec<Vec3>)>,
+    /// All beyond this is solid, and has no cells.
+    enclosure: Option<Bounds>,
 }
 
 /// A cell as seen from a point nearby, which keeps the numbers small.
@@ -49,7 +51,11 @@ impl Parry {
             boxes.push(Aabb::new(narrow(cell.bounds[0]), narrow(cell.bounds[1])));
             cells.push((cell.material, corners));
         }
-        Self { tree: Bvh::from_leaves(BvhBuildStrategy::Binned, &boxes), cells }
+        Self {
+            tree: Bvh::from_leaves(BvhBuildStrategy::Binned, &boxes),
+            cells,
+            enclosure: world.enclosure,
+        }
     }
 
     /// The first contact of a box with the world. Unlike the other traces it ends on the surface,
@@ -61,7 +67,9 @@ impl Parry {
         if !is_in_range(sweep) {
             return Trace::clear(sweep.end);
         }
-        let first = if ray.dir.length() < 1e-6 {
+        let first = if self.depth_outside(sweep.start) > 0.0 {
+            Some((0.0, Vec3::ZERO))
+        } else if ray.dir.length() < 1e-6 {
             self.least_gap(sweep, shape, 0.0).map(|_| (0.0, Vec3::ZERO))
         } else {
             let reach =
@@ -91,7 +99,14 @@ impl Parry {
     pub fn clearance(&self, point: Vec3, mins: Vec3, maxs: Vec3) -> f32 {
         let still = Sweep { start: point, end: point, mins, maxs };
         let shape = Cuboid::new(centre_and_half(&still).1);
-        self.least_gap(&still, shape, f32::MAX).unwrap_or(f32::INFINITY)
+        match self.depth_outside(point) {
+            0.0 => self.least_gap(&still, shape, f32::MAX).unwrap_or(f32::INFINITY),
+            depth => -depth,
+        }
+    }
+
+    fn depth_outside(&self, point: Vec3) -> f32 {
+        self.enclosure.map_or(0.0, |space| point.distance(point.max(space.mins).min(space.maxs)))
     }
 
     /// The least distance under `within` from `shape`, at the start of `sweep`, to a cell.

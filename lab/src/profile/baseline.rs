@@ -13,6 +13,8 @@ const FUNCTIONS_SHOWN: usize = 8;
 pub struct Baseline {
     map: String,
     seed: u32,
+    fps: f64,
+    clients: u32,
     frames: u64,
     statements: u64,
     #[serde(default)]
@@ -44,11 +46,12 @@ impl Baseline {
 
     /// Compares a profile, unless it is of another scene, whose counts would mean nothing.
     pub fn compare(&self, profile: &Profile) -> Result<Change, String> {
-        let scene = |frames, map: &str, seed| {
-            format!("{frames} frames on {} with seed {seed}", readable(map.as_bytes()))
+        let scene = |frames, map: &str, seed, fps, clients| {
+            let map = readable(map.as_bytes());
+            format!("{frames} frames on {map} with seed {seed} (--fps {fps} --clients {clients})")
         };
-        let then = scene(self.frames, &self.map, self.seed);
-        let now = scene(profile.frames, &profile.map, profile.seed);
+        let then = scene(self.frames, &self.map, self.seed, self.fps, self.clients);
+        let now = scene(profile.frames, &profile.map, profile.seed, profile.fps, profile.clients);
         if !then.eq_ignore_ascii_case(&now) {
             return Err(format!("it is of {then}, but this run is of {now}"));
         }
