@@ -19,7 +19,7 @@ pub enum Error {
     #[error("damaged map: {0}")]
     Damaged(String),
     /// One of the [`limits`](crate::limits) was passed.
-    #[error("the map has more than {limit} {what}")]
+    #[error("it has more than {limit} {what}")]
     Limit {
         /// What was counted.
         what: &'static str,

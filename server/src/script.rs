@@ -7,6 +7,8 @@ use pegasus_vm::Entity;
 use std::collections::BTreeMap;
 use std::str::FromStr;
 
+const MAX_LINES: usize = 1_000_000;
+
 /// Each verb of the engine's with its usage, which also says how many arguments it takes.
 const VERBS: &[(&str, &str)] = &[
     ("join", "NAME"),
@@ -38,6 +40,9 @@ impl Script {
         // Old Mac editors end a line with a carriage return alone.
         let line_end = if text.contains(&b'\n') { b'\n' } else { b'\r' };
         for (index, line) in text.split(|&byte| byte == line_end).enumerate() {
+            if index == MAX_LINES {
+                return Err(format!("line {}: a script may have {MAX_LINES} lines", index + 1));
+            }
             script
                 .add(&words(line), server)
                 .map_err(|cause| format!("line {}: {cause}", index + 1))?;

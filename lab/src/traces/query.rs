@@ -12,10 +12,14 @@ pub fn is_clear(trace: &Trace) -> bool {
 /// Reads one move from each line: twelve numbers for its start, end, mins and maxs. Blank lines
 /// and comments from `#` or `//` are skipped. An error names the line and the cause.
 pub fn read_batch(file: &[u8]) -> Result<Vec<Sweep>, String> {
+    const MAX_LINES: usize = 4_000_000;
     let text = decode(file);
     let line_end = if text.contains(&b'\n') { b'\n' } else { b'\r' };
     let mut sweeps = Vec::new();
     for (index, line) in text.split(|&byte| byte == line_end).enumerate() {
+        if index == MAX_LINES {
+            return Err(format!("line {}: a batch may have {MAX_LINES} lines", index + 1));
+        }
         let sweep = read_line(&String::from_utf8_lossy(line));
         sweeps.extend(sweep.map_err(|cause| format!("line {}: {cause}", index + 1))?);
     }

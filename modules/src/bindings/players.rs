@@ -102,7 +102,8 @@ pub(super) fn players_filter(server: &mut Server) -> Result {
 
 pub(super) fn players_timeout(server: &mut Server) -> Result {
     with(server, |game, server| {
-        list(game).0.timeout = server.seconds(0)?;
+        // Any less would drop healthy clients, whose heartbeats come once a second.
+        list(game).0.timeout = server.seconds(0)?.max(std::time::Duration::from_secs(2));
         Ok(())
     })
 }

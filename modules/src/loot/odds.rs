@@ -18,11 +18,12 @@ pub struct ItemOdds<'a> {
 
 impl ItemOdds<'_> {
     /// The fewest kills after which the item has dropped with the given odds, such as 0.95.
-    /// `None` if it never drops.
+    /// `None` if it never drops, or too seldom to count.
     pub fn kills_for(&self, odds: f64) -> Option<u64> {
         let kills = (-odds).ln_1p() / (-self.chance).ln_1p();
         // Rounding must not turn exactly 1 kill into 2.
-        (self.chance > 0.0).then(|| (kills * (1.0 - 1e-12)).ceil().max(1.0) as u64)
+        (self.chance > 0.0 && kills < u64::MAX as f64)
+            .then(|| (kills * (1.0 - 1e-12)).ceil().max(1.0) as u64)
     }
 }
 

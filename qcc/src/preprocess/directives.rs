@@ -75,7 +75,7 @@ impl Tokens<'_, '_> {
             "else" | "elif" | "endif" if self.cursor.conditions.is_empty() => {
                 self.session.report.error(span, format!("this `#{word}` has no `#ifdef`"));
             }
-            "else" | "elif" => self.skip_branch(false),
+            "else" | "elif" | "elifdef" | "elifndef" => self.skip_branch(false),
             "endif" => _ = self.cursor.conditions.pop(),
             "include" => {
                 let (name, span) = self.directive_argument(span)?;
@@ -159,7 +159,7 @@ impl Tokens<'_, '_> {
                     }
                     b"endif" => depth -= 1,
                     b"else" if depth == 0 && stop_at_else => return,
-                    b"elif" if depth == 0 && stop_at_else => {
+                    b"elif" | b"elifdef" | b"elifndef" if depth == 0 && stop_at_else => {
                         lexer.report.unsupported(lexer.span_from(from), "`#elif`");
                     }
                     _ => {}

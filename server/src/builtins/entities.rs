@@ -112,9 +112,19 @@ fn find(server: &mut Server) -> Result {
     answer_search(server, after, found)
 }
 
+/// A search is one statement however long it takes, so an endless loop of them needs its own limit.
+fn count_search(server: &mut Server, entities: usize) -> Result {
+    server.counters.searched += entities as u64;
+    let limit = server.options.statement_budget.max(1 << 24).saturating_mul(8);
+    if server.counters.searched - server.counters.searched_earlier > limit {
+        fault!("runaway loop: searches have passed over {limit} entities in one frame");
+    }
+    Ok(())
+}
+
 fn answer_search(server: &mut Server, after: Entity, found: Option<Entity>) -> Result {
     let last = found.map_or(server.world.slots.len() as u32 - 1, |found| found.0);
-    server.counters.searched += u64::from(last - after.0);
+    count_search(server, (last - after.0) as usize)?;
     server.answer(found.unwrap_or(Entity::WORLD))
 }
 
@@ -140,7 +150,7 @@ fn answer_chain(server: &mut Server, entities: Vec<Entity>) -> Result {
         ..=2 => (std::mem::offset_of!(Fields, chain) / 4) as u16,
         _ => server.field_argument(2, 1)?,
     };
-    server.counters.searched += server.world.slots.len() as u64 - 1;
+    count_search(server, server.world.slots.len() - 1)?;
     let mut head = Entity::WORLD;
     for entity in entities {
         server.vm.set_field(entity, field, std::mem::replace(&mut head, entity));
@@ -165,7 +175,7 @@ fn copyentity(server: &mut Server) -> Result {
 fn findradius(server: &mut Server) -> Result {
     let (centre, radius) = (server.vector_argument(0), server.float_argument(1));
     let mut chain = Entity::WORLD;
-    server.counters.searched += server.world.slots.len() as u64;
+    count_search(server, server.world.slots.len())?;
     for entity in server.all_slots().skip(1) {
         let fields = server.entity(entity);
         if fields.solid == Solid::NOT || !server.is_live(entity) {

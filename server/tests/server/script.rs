@@ -45,6 +45,7 @@ fn names_the_line_and_the_cause() {
         let error = Script::parse(format!("# one\n\n{line}").as_bytes(), &server).unwrap_err();
         assert!(error.starts_with(&format!("line 3: {cause}")), "{error}");
     }
+    assert!(Script::parse(&[b'\n'; 1_000_001], &server).unwrap_err().contains("1000000 lines"));
 }
 
 #[test]
