@@ -2,6 +2,7 @@
 
 use crate::{Notice, Result, Server, Solid, fault};
 use glam::Vec3;
+use pegasus_bsp::Leaf;
 use pegasus_text::readable;
 use pegasus_vm::{Entity, Str};
 
@@ -11,6 +12,8 @@ pub(crate) struct Slot {
     pub(crate) freed_at: Option<f32>,
     /// An origin, and the `.watertype` and `.waterlevel` that go with it.
     pub(crate) surroundings: Option<(Vec3, (f32, f32))>,
+    /// Where it last looked for a client from, and the leaf there.
+    pub(crate) viewpoint: Option<(Vec3, Leaf)>,
 }
 
 impl Server {

@@ -24,6 +24,7 @@ pub trait Observer: Any + Send {
 impl Vm {
     /// Sets or removes the observer, and returns the old one. While there is one, every function
     /// that is entered is interpreted.
+    #[inline]
     pub fn set_observer(
         &mut self,
         observer: Option<Box<dyn Observer>>,

@@ -82,6 +82,25 @@ impl Recorder {
         }
     }
 
+    /// Notes what a phase is about, and gives the class of its entity.
+    #[inline]
+    fn prepare(&mut self, server: &Server, phase: Phase, entity: Entity) -> Class {
+        match phase {
+            Phase::Start => (self.new_level, self.classes.by_entity) = (true, Vec::new()),
+            Phase::Frame => self.begin_frame(server.usage()),
+            _ if entity == Entity::WORLD => {}
+            _ => {
+                let fields = server.entity(entity);
+                let class = self.classes.of(&server.vm, entity, fields.classname);
+                if phase == Phase::Think {
+                    self.thinks.push((class, fields.think));
+                }
+                return class;
+            }
+        }
+        0
+    }
+
     /// What came before is an earlier frame, or the start of a level.
     fn begin_frame(&mut self, usage: Usage) {
         self.log.clear();
@@ -132,38 +151,18 @@ fn is_one_call(phase: Phase) -> bool {
 }
 
 pub(super) fn probe(server: &mut Server, mark: Mark) {
-    let class = match mark {
-        Mark::Begin(phase, entity) => prepare(server, phase, entity),
-        Mark::End(_) => 0,
-    };
-    let Some(recorder) = server.vm.observer_mut::<Recorder>() else { return };
-    let event = match mark {
-        Mark::Begin(phase, _) => Event::Begin(phase, class, recorder.time_unless(false)),
-        Mark::End(phase) => Event::Leave(recorder.time_unless(is_one_call(phase))),
-    };
-    recorder.calling = matches!(mark, Mark::Begin(phase, _) if is_one_call(phase));
-    recorder.push(event);
-}
-
-/// Notes what a phase is about, and gives the class of its entity.
-fn prepare(server: &mut Server, phase: Phase, entity: Entity) -> Class {
-    if entity == Entity::WORLD && !matches!(phase, Phase::Start | Phase::Frame) {
-        return 0;
-    }
     // The recorder is lifted out of the machine, to read from it.
-    let Some(mut observer) = server.vm.set_observer(None) else { return 0 };
-    let mut class = 0;
+    let Some(mut observer) = server.vm.set_observer(None) else { return };
     if let Some(recorder) = (&mut *observer as &mut dyn std::any::Any).downcast_mut::<Recorder>() {
-        let fields = server.entity(entity);
-        match phase {
-            Phase::Start => (recorder.new_level, recorder.classes.by_entity) = (true, Vec::new()),
-            Phase::Frame => recorder.begin_frame(server.usage()),
-            _ => class = recorder.classes.of(&server.vm, entity, fields.classname),
-        }
-        if phase == Phase::Think {
-            recorder.thinks.push((class, fields.think));
-        }
+        let event = match mark {
+            Mark::Begin(phase, entity) => {
+                let class = recorder.prepare(server, phase, entity);
+                Event::Begin(phase, class, recorder.time_unless(false))
+            }
+            Mark::End(phase) => Event::Leave(recorder.time_unless(is_one_call(phase))),
+        };
+        recorder.calling = matches!(mark, Mark::Begin(phase, _) if is_one_call(phase));
+        recorder.push(event);
     }
     server.vm.set_observer(Some(observer));
-    class
 }

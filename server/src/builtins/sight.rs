@@ -3,7 +3,7 @@
 use crate::math::direction_and_length;
 use crate::physics::finite;
 use crate::{Builtin, Collision, Fields, Flags, Hit, Obstacles, Result, Server};
-use pegasus_bsp::{Leaf, Sweep};
+use pegasus_bsp::{LeafSet, Sweep};
 use pegasus_vm::{Entity, truncate};
 
 pub(super) const BUILTINS: &[Builtin] = &[
@@ -21,7 +21,7 @@ const DAMAGE_AIM: f32 = 2.0;
 /// The one client that monsters may notice at present. Clients take turns of 0.1 s.
 #[derive(Default)]
 pub(crate) struct Lookout {
-    client: Option<(Entity, Leaf)>,
+    client: Option<(Entity, LeafSet)>,
     since: f64,
 }
 
@@ -79,21 +79,27 @@ fn checkclient(server: &mut Server) -> Result {
         |server: &Server, client| server.is_live(client) && server.entity(client).health > 0.0;
     if server.world.time - server.world.lookout.since >= 0.1 {
         let slots = server.options.clients;
-        let last = server.world.lookout.client.map_or(Entity(1), |(client, _)| client);
+        let last = server.world.lookout.client.as_ref().map_or(Entity(1), |(client, _)| *client);
         let mut others = (last.0..last.0 + slots - 1).map(|turn| Entity(turn % slots + 1));
         let noticeable = |&slot: &Entity| {
             is_alive(server, slot) && !server.entity(slot).flags.any(Flags::NO_TARGET)
         };
         let client = others.find(noticeable).unwrap_or(last);
-        let leaf = server.level().map.leaf_at(server.entity(client).eye());
-        server.world.lookout = Lookout { client: Some((client, leaf)), since: server.world.time };
+        let map = &server.level().map;
+        let view = map.seen_from(&[map.leaf_at(server.entity(client).eye())]);
+        server.world.lookout = Lookout { client: Some((client, view)), since: server.world.time };
     }
-    let (map, eye) = (&server.level().map, server.entity(server.this()?).eye());
-    let seen = |&(client, leaf): &(Entity, Leaf)| {
-        is_alive(server, client) && map.sees(leaf, server.world.locator.borrow_mut().leaf_at(eye))
+    let asker = server.this()?;
+    let (eye, world) = (server.entity(asker).eye(), &mut server.world);
+    let leaf = match &mut world.slots[asker.0 as usize].viewpoint {
+        Some((place, leaf)) if *place == eye => *leaf,
+        stale => stale.insert((eye, world.locator.get_mut().leaf_at(eye))).1,
     };
-    let client = server.world.lookout.client.filter(seen);
-    server.answer(client.map_or(Entity::WORLD, |(client, _)| client))
+    let seen = match &server.world.lookout.client {
+        Some((client, view)) if view.contains(leaf) && is_alive(server, *client) => *client,
+        _ => Entity::WORLD,
+    };
+    server.answer(seen)
 }
 
 /// `v_forward`, tilted up or down to the best target within `sv_aim` of it, if it points at none.
