@@ -45,7 +45,7 @@ pub(super) fn text(title: &str, session: &Session) -> String {
     });
     format!(
         "{heading}{bots}  frame       mean {mean:.1} µs, p99 {:.1} µs, worst {:.1} µs ({:.2}% of the {:.1} ms budget)\n  \
-         of the mean QuakeC {:.1} µs, engine {:.1} µs\n  statements  {} a frame, {} in all\n",
+         split       QuakeC {:.1} µs, engine {:.1} µs\n  statements  {} a frame, {} in all\n",
         cost.percentile(99.0),
         cost.worst(),
         cost.worst() * fps / 1e4,
