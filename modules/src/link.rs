@@ -1,6 +1,6 @@
 //! What carries the bytes: the trait that an engine implements, and a simulated network.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
 /// A client's number, from 1.
@@ -47,6 +47,9 @@ impl Packet {
     }
 }
 
+/// The time of arrival, and then the order of sending.
+type Turn = (Duration, u64);
+
 /// One direction of a simulated network. The same seed gives the same delays and losses.
 #[derive(Clone, Debug)]
 pub struct Link {
@@ -55,10 +58,11 @@ pub struct Link {
     now: Duration,
     sent: u64,
     backlog: usize,
-    /// By time of arrival, and then by order of sending.
-    in_flight: BTreeMap<(Duration, u64), Packet>,
+    /// The messages that overtake none, which without jitter is all of them.
+    in_order: VecDeque<(Turn, Packet)>,
+    overtaking: BTreeMap<Turn, Packet>,
     /// When each client's newest reliable message arrives; none may overtake it.
-    reliable_arrival: BTreeMap<Slot, Duration>,
+    reliable_arrival: Box<[Duration; 1 << Slot::BITS]>,
 }
 
 impl Link {
@@ -70,8 +74,9 @@ impl Link {
             now: Duration::ZERO,
             sent: 0,
             backlog: 0,
-            in_flight: BTreeMap::new(),
-            reliable_arrival: BTreeMap::new(),
+            in_order: VecDeque::new(),
+            overtaking: BTreeMap::new(),
+            reliable_arrival: Box::new([Duration::ZERO; 1 << Slot::BITS]),
         }
     }
 
@@ -82,8 +87,12 @@ impl Link {
 
     /// The next message that has arrived by now.
     pub fn receive(&mut self) -> Option<Packet> {
-        let next = self.in_flight.first_entry()?;
-        let packet = (next.key().0 <= self.now).then(|| next.remove())?;
+        let packet = match self.overtaking.first_entry() {
+            Some(next) if self.in_order.front().is_none_or(|(turn, _)| next.key() < turn) => {
+                (next.key().0 <= self.now).then(|| next.remove())?
+            }
+            _ => self.in_order.pop_front_if(|(turn, _)| turn.0 <= self.now)?.1,
+        };
         self.backlog -= packet.weight();
         Some(packet)
     }
@@ -95,9 +104,15 @@ impl Link {
 
     /// Drops what is on its way for a client that left, so that the slot's next one starts clean.
     pub fn disconnect(&mut self, client: Slot) {
-        let dropped = self.in_flight.extract_if(.., |_, packet| packet.client == client);
-        self.backlog -= dropped.map(|(_, packet)| packet.weight()).sum::<usize>();
-        self.reliable_arrival.remove(&client);
+        let mut keep = |packet: &Packet| {
+            if packet.client == client {
+                self.backlog -= packet.weight();
+            }
+            packet.client != client
+        };
+        self.in_order.retain(|(_, packet)| keep(packet));
+        self.overtaking.retain(|_, packet| keep(packet));
+        self.reliable_arrival[usize::from(client)] = Duration::ZERO;
     }
 
     /// Queues a message, and says whether it will arrive.
@@ -106,17 +121,24 @@ impl Link {
         if delivery == Delivery::Unreliable && self.random.f64() < loss {
             return false;
         }
-        let delay = latency.saturating_add(jitter.mul_f64(self.random.f64()));
+        let share = self.random.f64();
+        let delay =
+            if jitter.is_zero() { latency } else { latency.saturating_add(jitter.mul_f64(share)) };
         let mut arrival = self.now.saturating_add(delay);
         if delivery == Delivery::Reliable {
-            let newest = self.reliable_arrival.entry(client).or_default();
+            let newest = &mut self.reliable_arrival[usize::from(client)];
             arrival = arrival.max(*newest);
             *newest = arrival;
         }
         self.sent += 1;
         let packet = Packet { client, bytes: bytes.to_vec() };
         self.backlog += packet.weight();
-        self.in_flight.insert((arrival, self.sent), packet);
+        let turn = (arrival, self.sent);
+        if self.in_order.back().is_none_or(|(last, _)| *last < turn) {
+            self.in_order.push_back((turn, packet));
+        } else {
+            self.overtaking.insert(turn, packet);
+        }
         true
     }
 }

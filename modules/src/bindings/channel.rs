@@ -62,7 +62,12 @@ impl Channel {
     }
 
     /// Emits an event for each message since the last call.
+    #[inline]
     pub(super) fn report(&mut self, server: &mut Server, to: &str) -> Result {
+        if self.log.is_some() || self.overflowed { self.report_news(server, to) } else { Ok(()) }
+    }
+
+    fn report_news(&mut self, server: &mut Server, to: &str) -> Result {
         for (client, bytes, lost) in self.log.iter_mut().flat_map(std::mem::take) {
             server.emit("module_message", Some(Entity(client.into())), |_| {
                 let hex: String = bytes.iter().map(|byte| format!("{byte:02x}")).collect();

@@ -44,6 +44,11 @@ pub(super) struct Game {
     /// Game time, but running on from level to level.
     pub(super) now: Duration,
     earlier_levels: Duration,
+    /// The server's time as last given, and as converted, which is slow.
+    level_time: (f64, Duration),
+    /// No seat has a bar to update, or a heartbeat to send, before these times.
+    pub(super) next_bar: Duration,
+    pub(super) next_heartbeat: Duration,
     pub(super) down: Channel,
     pub(super) up: Channel,
     pub(super) seats: BTreeMap<Slot, Seat>,
@@ -63,6 +68,9 @@ impl Game {
         let mut game = Self {
             now: Duration::ZERO,
             earlier_levels: Duration::ZERO,
+            level_time: (0.0, Duration::ZERO),
+            next_bar: Duration::ZERO,
+            next_heartbeat: Duration::ZERO,
             down: channel(Stream::Down),
             up: channel(Stream::Up),
             seats: BTreeMap::new(),
@@ -77,9 +85,12 @@ impl Game {
     }
 
     pub(super) fn set_time(&mut self, time: f64) {
-        // A saved game can hold any time.
-        let time = Duration::try_from_secs_f64(time.min(1e12)).unwrap_or_default();
-        self.now = self.now.max(self.earlier_levels + time);
+        if time != self.level_time.0 {
+            // A saved game can hold any time.
+            self.level_time =
+                (time, Duration::try_from_secs_f64(time.min(1e12)).unwrap_or_default());
+        }
+        self.now = self.now.max(self.earlier_levels + self.level_time.1);
         self.down.link.set_time(self.now);
         self.up.link.set_time(self.now);
     }
@@ -111,6 +122,7 @@ impl Game {
             view: View::default(),
         };
         self.seats.insert(slot, seat);
+        self.next_heartbeat = Duration::ZERO;
         self.names_changed();
     }
 
@@ -195,7 +207,7 @@ pub(super) fn end_frame(server: &mut Server) -> Result {
     serve_requests(server)?;
     let timed_out = with(server, |game, server| {
         super::status_bar::update(game, server)?;
-        game.loot.update(server, &mut game.down);
+        game.loot.update(server, &mut game.down)?;
         if let Some(doors) = &mut game.doors {
             doors.update(server, game.now.into(), &mut game.down)?;
         }

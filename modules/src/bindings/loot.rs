@@ -127,7 +127,7 @@ pub(super) fn loot_generate(server: &mut Server) -> Result {
     let lootable = with(server, |game, server| {
         let table = server.string_argument(1)?;
         let unknown = || Fault::new(format!("no table named `{}` is loaded", readable(table)));
-        game.loot.generate(server, corpse, table, &mut game.down).ok_or_else(unknown)
+        game.loot.generate(server, corpse, table, &mut game.down)?.ok_or_else(unknown)
     })?;
     server.answer(f32::from(lootable))
 }

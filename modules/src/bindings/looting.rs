@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use pegasus_progs::Kind;
-use pegasus_server::{Result, Server};
+use pegasus_server::{Fields, Result, Server};
 use pegasus_text::readable;
 use pegasus_vm::{Entity, Fault, Str};
 
@@ -110,41 +110,64 @@ impl Looting {
         &mut self,
         server: &Server,
         corpse: Entity,
-        table: &[u8],
+        table_name: &[u8],
         down: &mut Channel,
-    ) -> Option<bool> {
-        let name = to_text(table);
-        let table = self.files.iter().rev().find_map(|(_, tables)| tables.get(&name))?;
+    ) -> Result<Option<bool>> {
+        let name = to_text(table_name);
+        let Some(table) = self.files.iter().rev().find_map(|(_, tables)| tables.get(&name)) else {
+            return Ok(None);
+        };
         let mut loot = table.roll(&mut self.dice);
+        if loot.items.len() > self.server.room(corpse.0) {
+            let limit = loot::Server::MAX_HELD;
+            return Err(Fault::new(format!(
+                "loot from `{}` for entity {} goes over the limit of {limit} items on corpses \
+                 and stacks owned",
+                readable(table_name),
+                corpse.0
+            )));
+        }
         loot.items.iter_mut().for_each(|item| *item = self.spelling(item.as_bytes()));
-        if !is_alive(server, corpse) {
+        if !is_alive(server.entity(corpse)) {
             *self.life(corpse) = Life::Dead;
         }
         self.server.fill(corpse.0, loot, down);
-        Some(self.server.loot(corpse.0).is_some())
+        Ok(Some(self.server.loot(corpse.0).is_some()))
     }
 
     /// Gives loot to what has died, and takes it from what has come back to life.
-    pub(super) fn update(&mut self, server: &mut Server, down: &mut Channel) {
+    pub(super) fn update(&mut self, server: &mut Server, down: &mut Channel) -> Result {
         if let Some(field) = self.table_field.filter(|_| !self.files.is_empty()) {
-            for entity in (1..server.vm.entity_count() as u32).map(Entity) {
-                let table: Str = server.vm.field(entity, field);
-                // Nearly all have no table, or are as alive as they were.
-                let was_alive = self.lives.get(entity.0 as usize) == Some(&Life::Alive);
-                if table == Str::NULL || (was_alive && is_alive(server, entity)) {
-                    continue;
-                }
+            let mut last = Entity::WORLD;
+            while let Some(entity) = self.next_to_watch(server, last, field) {
                 if server.is_live(entity) && !is_empty_slot(server, entity) {
-                    self.watch(server, entity, table, down);
+                    self.watch(server, entity, server.vm.field(entity, field), down)?;
                 }
+                last = entity;
             }
         }
         self.settle(server, down);
+        Ok(())
     }
 
-    fn watch(&mut self, server: &mut Server, entity: Entity, table: Str, down: &mut Channel) {
+    /// Passes over nearly all: those that are as alive as they were, or have no table.
+    fn next_to_watch(&self, server: &Server, last: Entity, table_field: u16) -> Option<Entity> {
+        let lives = &self.lives[..];
+        server.vm.find_entity(last.0 + 1..u32::MAX, |entity, fields| {
+            !(lives.get(entity.0 as usize) == Some(&Life::Alive) && is_alive(fields))
+                && server.vm.field::<Str>(entity, table_field) != Str::NULL
+        })
+    }
+
+    fn watch(
+        &mut self,
+        server: &mut Server,
+        entity: Entity,
+        table: Str,
+        down: &mut Channel,
+    ) -> Result {
         let (fields, life) = (server.entity(entity), self.life(entity));
-        if is_alive(server, entity) {
+        if is_alive(fields) {
             if std::mem::replace(life, Life::Alive) == Life::Dead {
                 self.server.fill(entity.0, Loot::default(), down);
             }
@@ -152,10 +175,11 @@ impl Looting {
             && std::mem::replace(life, Life::Dead) != Life::Dead
             && self.server.loot(entity.0).is_none()
             && let Ok(name @ [_, ..]) = server.vm.string(table)
-            && self.generate(server, entity, name, down).is_none()
+            && self.generate(server, entity, name, down)?.is_none()
         {
             server.note("loot tables that are not loaded", readable(name));
         }
+        Ok(())
     }
 
     /// Tells clients which corpses have finished dying.
@@ -183,7 +207,6 @@ impl Looting {
 }
 
 #[inline]
-fn is_alive(server: &Server, entity: Entity) -> bool {
-    let fields = server.entity(entity);
+fn is_alive(fields: &Fields) -> bool {
     fields.health > 0.0 && fields.deadflag == 0.0
 }

@@ -26,7 +26,11 @@ fn list(game: &mut Game) -> (&mut players::Server, &mut Channel) {
 /// Gives the clients that have timed out.
 pub(super) fn update(game: &mut Game) -> Vec<Slot> {
     let Some(list) = &mut game.players else { return Vec::new() };
-    game.seats.values_mut().for_each(|seat| seat.players.update(game.now, &mut game.up));
+    if game.now >= game.next_heartbeat {
+        game.seats.values_mut().for_each(|seat| seat.players.update(game.now, &mut game.up));
+        let times = game.seats.values().map(|seat| seat.players.next_heartbeat);
+        game.next_heartbeat = times.min().unwrap_or_default();
+    }
     list.update(game.now, &mut game.down)
 }
 

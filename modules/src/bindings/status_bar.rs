@@ -1,5 +1,7 @@
 //! The status bar's builtins, and the ray that identifies players.
 
+use std::time::Duration;
+
 use pegasus_bsp::Sweep;
 use pegasus_progs::Kind;
 use pegasus_server::{Obstacles, Result, Server, angle_vectors};
@@ -78,6 +80,9 @@ impl Seat {
 }
 
 pub(super) fn update(game: &mut Game, server: &Server) -> Result {
+    if game.now < game.next_bar {
+        return Ok(());
+    }
     for (&slot, seat) in &mut game.seats {
         let Some(bar) = seat.bar.as_mut().filter(|bar| bar.server.is_due(game.now)) else {
             continue;
@@ -89,6 +94,8 @@ pub(super) fn update(game: &mut Game, server: &Server) -> Result {
         let lengths = LINES.map(|line| seat.render(server, line).len() as u64);
         game.rendered_bar_bytes += lengths.iter().filter(|&&n| n > 0).map(|n| n + 3).sum::<u64>();
     }
+    let bars = game.seats.values().flat_map(|seat| &seat.bar);
+    game.next_bar = bars.map(|bar| bar.server.next_update).min().unwrap_or(Duration::MAX);
     Ok(())
 }
 
@@ -96,6 +103,9 @@ fn change(server: &mut Server, change: impl FnOnce(&mut status_bar::Server)) -> 
     let slot = server.slot(0)?;
     with(server, |game, _| {
         if let Some(seat) = game.seats.get_mut(&slot) {
+            if seat.bar.is_none() {
+                game.next_bar = Duration::ZERO;
+            }
             change(&mut seat.bar.get_or_insert_default().server);
         }
         Ok(())

@@ -45,12 +45,17 @@ pub struct Server {
     corpses: BTreeMap<Entity, Corpse>,
     owners: BTreeMap<Entity, Owner>,
     clients: BTreeSet<Slot>,
+    /// The items on corpses plus the stacks of owners.
+    held: usize,
 }
 
 impl Server {
+    /// The limit on the items on corpses plus the stacks of owners. See [`room`](Self::room).
+    pub const MAX_HELD: usize = 100_000;
+
     /// Adds a client that owns nothing, and tells it of every lootable corpse.
     pub fn connect(&mut self, client: Slot, out: &mut impl Transport) {
-        self.owners.remove(&client.into());
+        self.forget_owner(client.into());
         self.clients.insert(client);
         for (&corpse, state) in &self.corpses {
             self.tell(client.into(), state.message(corpse), out);
@@ -67,7 +72,7 @@ impl Server {
     /// Gives what was left on it.
     pub fn remove(&mut self, entity: Entity, out: &mut impl Transport) -> Loot {
         if self.client_of(entity).is_none() {
-            self.owners.remove(&entity);
+            self.forget_owner(entity);
         }
         self.fill(entity, Loot::default(), out)
     }
@@ -79,17 +84,20 @@ impl Server {
         }
         let is_client = |slot| self.clients.contains(&slot);
         self.owners.retain(|&owner, _| Slot::try_from(owner).is_ok_and(is_client));
+        self.held = self.owners.values().map(|owner| owner.stacks.len()).sum();
     }
 
     /// Puts `loot` on a corpse, and gives what it held before. Panels on the old loot close.
     pub fn fill(&mut self, corpse: Entity, loot: Loot, out: &mut impl Transport) -> Loot {
         let held = self.corpses.get_mut(&corpse).map(|state| std::mem::take(&mut state.loot));
+        let held = held.unwrap_or_default();
+        self.held = self.held - held.items.len() + loot.items.len();
         self.replicate(corpse, out);
         if !loot.is_empty() {
             self.corpses.insert(corpse, Corpse { loot, at_rest: false });
             self.replicate(corpse, out);
         }
-        held.unwrap_or_default()
+        held
     }
 
     /// Asks of each lootable corpse whether its death animation is over, as only then it sparkles.
@@ -105,6 +113,13 @@ impl Server {
     /// What a corpse holds, if it is lootable.
     pub fn loot(&self, corpse: Entity) -> Option<&Loot> {
         self.corpses.get(&corpse).map(|state| &state.loot)
+    }
+
+    /// The most items that a [`fill`](Self::fill) of this corpse can bring within
+    /// [`MAX_HELD`](Self::MAX_HELD). Nothing else adds to what is held.
+    pub fn room(&self, corpse: Entity) -> usize {
+        let replaced = self.loot(corpse).map_or(0, |loot| loot.items.len());
+        Self::MAX_HELD.saturating_sub(self.held - replaced)
     }
 
     /// Gives the looter the corpse's credits and opens its panel. Returns the credits.
@@ -137,6 +152,7 @@ impl Server {
     ) -> Result<(), Refusal> {
         let items = &mut self.loot_mut(corpse)?.items;
         items.remove(items.iter().position(|held| held == item).ok_or(Refusal::NoSuchItem)?);
+        self.held -= 1;
         self.replicate(corpse, out);
         self.grant(looter, item, out);
         Ok(())
@@ -150,6 +166,7 @@ impl Server {
         out: &mut impl Transport,
     ) -> Result<Vec<String>, Refusal> {
         let items = std::mem::take(&mut self.loot_mut(corpse)?.items);
+        self.held -= items.len();
         if !items.is_empty() {
             self.replicate(corpse, out);
         }
@@ -242,13 +259,18 @@ impl Server {
         self.corpses.get_mut(&corpse).map(|state| &mut state.loot).ok_or(Refusal::NotLootable)
     }
 
+    fn forget_owner(&mut self, owner: Entity) {
+        self.held -= self.owners.remove(&owner).map_or(0, |owner| owner.stacks.len());
+    }
+
     fn grant(&mut self, looter: Entity, item: &str, out: &mut impl Transport) {
         self.set_stack(looter, item, self.owned(looter, item) + 1, out);
         broadcast(&self.clients, Message::Took { looter, item: item.to_owned() }, out);
     }
 
     fn set_stack(&mut self, owner: Entity, item: &str, count: u64, out: &mut impl Transport) {
-        self.owners.entry(owner).or_default().stacks.insert(item.to_owned(), count);
+        let old = self.owners.entry(owner).or_default().stacks.insert(item.to_owned(), count);
+        self.held += usize::from(old.is_none());
         self.tell(owner, Message::Stack { item: item.to_owned(), count }, out);
     }
 

@@ -46,7 +46,7 @@ pub struct Client {
     list: BTreeMap<Slot, Vec<u8>>,
     /// Each with the time at which it goes.
     notices: VecDeque<(Duration, Notice)>,
-    next_heartbeat: Duration,
+    pub(crate) next_heartbeat: Duration,
 }
 
 impl Client {

@@ -17,6 +17,8 @@ pub struct Server {
     pub timeout: Duration,
     refused_words: BTreeSet<String>,
     last_heard: BTreeMap<Slot, Duration>,
+    /// No time in `last_heard` is earlier, which saves a search in most frames.
+    all_heard_since: Duration,
     listed: BTreeMap<Slot, Text>,
     leaving: Vec<(Slot, Reason)>,
     registering: Vec<(Slot, Text)>,
@@ -28,6 +30,7 @@ impl Default for Server {
             timeout: Duration::from_secs(30),
             refused_words: BTreeSet::new(),
             last_heard: BTreeMap::new(),
+            all_heard_since: Duration::ZERO,
             listed: BTreeMap::new(),
             leaving: Vec::new(),
             registering: Vec::new(),
@@ -49,6 +52,7 @@ impl Server {
     pub fn connect(&mut self, client: Slot, now: Duration) {
         self.disconnect(client, Reason::Closed);
         self.last_heard.insert(client, now);
+        self.all_heard_since = self.all_heard_since.min(now);
     }
 
     /// Forgets a client. The others are told at the next update.
@@ -92,6 +96,7 @@ impl Server {
     ) -> Result<Option<Vec<u8>>, DecodeError> {
         let request = Request::decode(bytes)?;
         self.last_heard.entry(client).and_modify(|heard| *heard = now);
+        self.all_heard_since = self.all_heard_since.min(now);
         Ok(match request {
             Request::Register { name } => self.register(client, &name.0, out),
             Request::Heartbeat {} => None,
@@ -102,7 +107,10 @@ impl Server {
     /// for the engine to drop. Call it once a frame.
     pub fn update(&mut self, now: Duration, out: &mut impl Transport) -> Vec<Slot> {
         let mut silent = Vec::new();
-        if let Some(deadline) = now.checked_sub(self.timeout) {
+        if let Some(deadline) = now.checked_sub(self.timeout)
+            && self.all_heard_since <= deadline
+        {
+            self.all_heard_since = self.last_heard.values().copied().min().unwrap_or(now);
             let late = self.last_heard.iter().filter(|(_, heard)| **heard <= deadline);
             silent.extend(late.map(|(&slot, _)| slot));
         }

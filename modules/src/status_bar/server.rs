@@ -35,7 +35,7 @@ pub struct Server {
     wanted: Bar,
     sent: Bar,
     auto_id: bool,
-    next_update: Duration,
+    pub(crate) next_update: Duration,
     hold_until: Duration,
     payload_bytes: u64,
 }
