@@ -11,7 +11,7 @@ use super::doors::Doors;
 use super::looting::Looting;
 use super::status_bar::{Bar, IdFields};
 use super::view::View;
-use super::with;
+use super::{Modules, with};
 use crate::{Conditions, DecodeError, Link, Module, Packet, Slot, doors, loot, players};
 
 /// What belongs to one client, and dies with it.
@@ -147,7 +147,16 @@ impl Game {
     }
 
     /// Hands the clients what has reached them.
+    #[inline]
     pub(super) fn deliver(&mut self, server: &mut Server) -> Result {
+        if self.down.link.backlog() > 0 {
+            self.hand_out(server)?;
+        }
+        self.down.report(server, "client")?;
+        self.up.report(server, "server")
+    }
+
+    fn hand_out(&mut self, server: &Server) -> Result {
         while let Some(Packet { client, bytes }) = self.down.link.receive() {
             let Some(seat) = self.seats.get_mut(&client) else { continue };
             seat.view.stale = true;
@@ -164,8 +173,7 @@ impl Game {
             }
             .map_err(garbled)?;
         }
-        self.down.report(server, "client")?;
-        self.up.report(server, "server")
+        Ok(())
     }
 
     /// Hands the server what has reached it, up to a loot request that QuakeC should hear of.
@@ -204,7 +212,10 @@ fn serve_requests(server: &mut Server) -> Result {
 }
 
 pub(super) fn end_frame(server: &mut Server) -> Result {
-    serve_requests(server)?;
+    let game = &server.extension::<Modules>().game;
+    if game.as_ref().is_some_and(|game| game.up.link.backlog() + game.down.link.backlog() > 0) {
+        serve_requests(server)?;
+    }
     let timed_out = with(server, |game, server| {
         super::status_bar::update(game, server)?;
         game.loot.update(server, &mut game.down)?;

@@ -44,6 +44,8 @@ pub struct Server {
     seeded: Tick,
     serial: u32,
     clients: BTreeMap<Slot, Progress>,
+    /// Saves going through the clients in nearly every frame.
+    all_confirmed: bool,
 }
 
 impl Server {
@@ -53,12 +55,21 @@ impl Server {
         let seed = Seed::random(&mut random);
         let cycle = Cycle { mode: Mode::Fixed(0), delay: 100, seed, stepped: now, state: 0 };
         let clients = BTreeMap::new();
-        Self { options: Options::default(), cycle, random, seeded: now, serial: 0, clients }
+        Self {
+            options: Options::default(),
+            cycle,
+            random,
+            seeded: now,
+            serial: 0,
+            clients,
+            all_confirmed: true,
+        }
     }
 
     /// Adds a client, which gets a sync at the next update.
     pub fn connect(&mut self, client: Slot) {
         self.clients.insert(client, Progress::Unsent);
+        self.all_confirmed = false;
     }
 
     /// Forgets a client.
@@ -98,6 +109,10 @@ impl Server {
             let seed = Seed::random(&mut self.random);
             self.reseed(seed, now);
         }
+        if self.all_confirmed {
+            return;
+        }
+        self.all_confirmed = self.clients.values().all(|it| matches!(it, Progress::Confirmed));
         for (&client, progress) in &mut self.clients {
             match *progress {
                 Progress::Confirmed => continue,
@@ -127,6 +142,7 @@ impl Server {
 
     fn sync_everyone(&mut self) {
         self.serial = self.serial.wrapping_add(1);
+        self.all_confirmed = false;
         self.clients.values_mut().for_each(|progress| *progress = Progress::Unsent);
     }
 }

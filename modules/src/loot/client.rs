@@ -19,15 +19,17 @@ pub enum Notice {
 impl Notice {
     /// The notice in English, with `name` giving a looter's name.
     pub fn text(&self, name: impl FnOnce(Entity) -> Vec<u8>) -> Vec<u8> {
-        let (mut text, deed) = match self {
-            Self::Began(looter, 0) => (name(*looter), " is looting".to_owned()),
-            Self::Began(looter, 1) => (name(*looter), " looted 1 credit".to_owned()),
-            Self::Began(looter, credits) => (name(*looter), format!(" looted {credits} credits")),
-            Self::Took(looter, item) => (name(*looter), format!(" took {item}")),
-            Self::Refused(why) => (Vec::new(), format!("Cannot loot: {why}")),
-        };
-        text.extend(deed.bytes());
-        text
+        let named =
+            |looter, deed: &[u8], object: &str| [&name(looter), deed, object.as_bytes()].concat();
+        match self {
+            Self::Began(looter, 0) => named(*looter, b" is looting", ""),
+            Self::Began(looter, 1) => named(*looter, b" looted ", "1 credit"),
+            Self::Began(looter, credits) => {
+                named(*looter, b" looted ", &format!("{credits} credits"))
+            }
+            Self::Took(looter, item) => named(*looter, b" took ", item),
+            Self::Refused(why) => format!("Cannot loot: {why}").into(),
+        }
     }
 }
 

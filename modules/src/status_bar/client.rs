@@ -34,6 +34,9 @@ impl Client {
     /// What a line shows now. `name` gives the name of the player in a slot, if there is one.
     pub fn render<'a>(&self, line: Line, name: impl Fn(Slot) -> Option<&'a [u8]>) -> Vec<u8> {
         let text = &self.texts[line as usize];
+        if text.is_empty() {
+            return Vec::new();
+        }
         let mut shown = Vec::with_capacity(2 * text.len());
         for mut part in text.split(|&byte| byte == b'\n') {
             if self.take_value(&mut part).unwrap_or(0) == 0 {
