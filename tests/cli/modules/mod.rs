@@ -163,6 +163,29 @@ fn a_flood_of_messages_is_stopped() {
 }
 
 #[test]
+fn a_hoard_of_loot_is_stopped() {
+    let rows: String = (0..10_000).map(|n| format!("g,,,item{n},1\n")).collect();
+    let eleven = |code| {
+        let functions = "entity e; float i;";
+        let code = format!("loot_load(\"g.csv\"); for (i = 0; i < 11; i++) {{ {code} }} show(i);");
+        let game = game(functions, &[(1, &code)], "");
+        game.write(
+            "g.csv",
+            format!("table,base_credit,credit_spread,item,rate\ng,0,0,a,0\n{rows}"),
+        );
+        game
+    };
+    for hoard in [
+        r#"loot_generate(spawn(), "g");"#,
+        r#"loot_generate(gate, "g"); loot_take_all(spawn(), gate);"#,
+        r#"e = spawn(); e.loot_table = "g"; e.deadflag = 1;"#,
+    ] {
+        eleven(hoard).refused(RUN, &["loot from `g`", "over the limit of 100000 items"]);
+    }
+    assert_eq!(play(&eleven(r#"loot_generate(gate, "g");"#), ""), ["11"]);
+}
+
+#[test]
 fn clients_keep_their_names_and_loot_through_a_change_of_level() {
     let before = r#"
         if (!cvar("second")) {
