@@ -64,8 +64,8 @@ fn a_map_says_what_it_lacks() {
         .write("mod.qc", CROUCHER)
         .write("cube.bsp", std::fs::read(shared("formats/bsp/q1_cube.bsp")).unwrap());
     assert!(scratch.ok("run mod.qc --map cube.bsp --frames 1").stderr.contains("no clip hulls"));
-    scratch.refused(
-        "run mod.qc --map shared/maps/dm4.bsp --collision brushes",
-        &["dm4", "no brushes"],
-    );
+    // Away from its source, which has the brushes.
+    scratch.write("dm4.bsp", std::fs::read(shared("maps/dm4.bsp")).unwrap());
+    scratch.refused("run mod.qc --map dm4.bsp --collision brushes", &["dm4", "no brushes"]);
+    scratch.ok("run mod.qc --map shared/maps/dm4.bsp --collision brushes --frames 1");
 }
