@@ -154,7 +154,10 @@ impl Restorer<'_> {
         let (mut fitting, mut misplaced) = (0, Vec::new());
         for (index, block) in (0..).zip(entities) {
             let Some(name @ [b'*', digits @ ..]) = block.get("model") else { continue };
-            let Some(model) = number(digits).and_then(|n| self.server.level().map.model(n)) else {
+            let plain = digits.iter().all(u8::is_ascii_digit);
+            let Some(model) =
+                number(digits).filter(|_| plain).and_then(|n| self.server.level().map.model(n))
+            else {
                 return self.refuse(name, "is not a model of this map");
             };
             let mins = self.server.entity(self.renumber(index)).mins;

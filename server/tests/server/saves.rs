@@ -30,6 +30,7 @@ fn fuzz_whatever_loads_can_run_and_be_saved_and_loaded_again() {
         let mut server = Server::new(program, level, options, Extensions::default()).unwrap();
         server.resume(&save).ok()?.ok().map(|()| server)
     };
+    assert!(resume(ours.replace("*1", "*1\n").as_bytes()).is_none(), "no model has this name");
     pegasus_fuzz::mutants(&[ours, foreign], 1500, |file| {
         let Some(mut server) = resume(file) else { return false };
         let saved = server.save();
