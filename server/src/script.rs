@@ -37,9 +37,7 @@ impl Script {
     pub fn parse(file: &[u8], server: &Server) -> Result<Self, String> {
         let mut script = Self::default();
         let text = decode(file);
-        // Old Mac editors end a line with a carriage return alone.
-        let line_end = if text.contains(&b'\n') { b'\n' } else { b'\r' };
-        for (index, line) in text.split(|&byte| byte == line_end).enumerate() {
+        for (index, line) in text.split(|&byte| byte == b'\n').enumerate() {
             if index == MAX_LINES {
                 return Err(format!("line {}: a script may have {MAX_LINES} lines", index + 1));
             }

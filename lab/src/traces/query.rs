@@ -14,9 +14,8 @@ pub fn is_clear(trace: &Trace) -> bool {
 pub fn read_batch(file: &[u8]) -> Result<Vec<Sweep>, String> {
     const MAX_LINES: usize = 4_000_000;
     let text = decode(file);
-    let line_end = if text.contains(&b'\n') { b'\n' } else { b'\r' };
     let mut sweeps = Vec::new();
-    for (index, line) in text.split(|&byte| byte == line_end).enumerate() {
+    for (index, line) in text.split(|&byte| byte == b'\n').enumerate() {
         if index == MAX_LINES {
             return Err(format!("line {}: a batch may have {MAX_LINES} lines", index + 1));
         }

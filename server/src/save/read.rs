@@ -77,9 +77,8 @@ fn count_slots(entities: &[EntityText<'_>]) -> u32 {
 
 /// Makes every line end `\n`, and DarkPlaces's `\"`, which would end a word here, our `\'`.
 fn normalise(text: &[u8]) -> Vec<u8> {
-    let line_end = if text.contains(&b'\n') { b'\n' } else { b'\r' };
     let mut out = Vec::with_capacity(text.len() + 1);
-    for line in text.split(|&byte| byte == line_end) {
+    for line in text.split(|&byte| byte == b'\n') {
         let start = out.len();
         out.extend(line.strip_suffix(b"\r").unwrap_or(line));
         // Quake escapes nothing, so the quote that ends a line always ends its value.
