@@ -53,6 +53,7 @@ pub use files::{FileError, Files};
 pub use level::Level;
 pub use math::{Axes, angle_vectors};
 pub use output::{Event, Note, Output, json_text};
+pub use physics::STEP_HEIGHT;
 pub use probe::{Mark, Phase, Usage};
 pub use save::Save;
 pub use script::Script;

@@ -3,13 +3,12 @@
 
 use glam::{IVec3, Vec3};
 use pegasus_bsp::{Contents, Sweep};
-use pegasus_server::{Hit, Obstacles, Result, Server};
+use pegasus_server::{Hit, Obstacles, Result, STEP_HEIGHT, Server};
 use pegasus_vm::Entity;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Short enough to find a doorway a little wider than a player.
 const STRIDE: f32 = 24.0;
-const STEP_HEIGHT: f32 = 18.0;
 const JUMP_HEIGHT: f32 = 42.0;
 const LONGEST_FALL: f32 = 400.0;
 /// Bounds the cost of a search in an open map.

@@ -4,7 +4,7 @@ use super::scene::Scene;
 use super::{Cause, hull_faults, is_clear};
 use glam::Vec3;
 use pegasus_bsp::Sweep;
-use pegasus_server::{Collision, Fields, Flags, Server, Solid};
+use pegasus_server::{Collision, Fields, Flags, STEP_HEIGHT, Server, Solid};
 use pegasus_text::readable;
 use pegasus_vm::Entity;
 use rustc_hash::FxHashMap;
@@ -17,7 +17,6 @@ const TRIES: u32 = 6;
 const PAUSE: f64 = 3.0;
 /// How often all monsters are checked for standing in solid.
 const ROUND_SECONDS: f64 = 0.5;
-const STEP_HEIGHT: f32 = 18.0;
 
 /// A monster that was stuck.
 #[derive(Clone, Debug, PartialEq)]

@@ -14,7 +14,7 @@ use slide::{deflect, is_floor};
 use std::ops::Range;
 
 /// The tallest ledge that players and monsters walk up.
-pub(crate) const STEP_HEIGHT: f32 = 18.0;
+pub const STEP_HEIGHT: f32 = 18.0;
 
 impl Server {
     pub(crate) fn run_physics(&mut self) -> Result {
