@@ -115,6 +115,7 @@ fn assert_string(server: &mut Server) -> Result {
 
 fn assert_printed(server: &mut Server) -> Result {
     let part = text(server, 0)?;
+    server.charge(server.output.console.len() * 8);
     let holds = readable(&server.output.console).contains(&part);
     check(server, holds, || format!("\"{part}\" was not printed"))
 }
@@ -122,7 +123,9 @@ fn assert_printed(server: &mut Server) -> Result {
 fn assert_event(server: &mut Server) -> Result {
     let (kind, part) = (text(server, 0)?, text(server, 1)?);
     let events = server.output.events.iter().rev().filter(|event| event.kind == kind);
+    server.charge(server.output.events.len() * 8);
     let details = events.map(|event| event.data.to_string());
+    let details = details.inspect(|data| server.charge(200 + data.len() * 8));
     let (holds, last) = (details.clone().any(|data| data.contains(&part)), details.clone().next());
     check(server, holds, || match last {
         Some(last) => format!("no `{kind}` event has \"{part}\"; the last was {last}"),
@@ -162,6 +165,7 @@ fn run(server: &mut Server, frames: f64) -> Result {
 fn client_does(server: &mut Server) -> Result {
     let (slot, before) = (server.float_argument(0), actors(server));
     let line = [format!("1 {slot} ").as_bytes(), server.string_argument(1)?].concat();
+    server.charge(1000);
     let script = Script::parse(&line, server)
         .map_err(|cause| Fault::new(cause.trim_start_matches("line 1: ")))?;
     script.actions(1).iter().try_for_each(|(client, action)| server.act(*client, action))?;

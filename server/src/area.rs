@@ -5,6 +5,7 @@
 //! that holds it whole, and regions are visited parents first, each in the order of linking.
 
 use crate::Fields;
+use crate::work::{VISIT, Work};
 use glam::{Vec3A, Vec4};
 use pegasus_bsp::Bounds;
 use pegasus_vm::{Entity, Vm};
@@ -118,11 +119,12 @@ impl Area {
         self.homes[number] = Some((home as u8, layer));
     }
 
-    pub(crate) fn remove(&mut self, entity: Entity) {
+    pub(crate) fn remove(&mut self, entity: Entity, work: &Work) {
         if let Some((home, layer)) = self.homes.get_mut(entity.0 as usize).and_then(Option::take) {
             let members = &mut self.regions[usize::from(home)].members[layer as usize];
             // What moves often is near the end.
             if let Some(place) = members.iter().rposition(|&member| member == entity) {
+                work.charge(members.len() - place);
                 members.remove(place);
             }
         }
@@ -131,7 +133,13 @@ impl Area {
     /// The entities whose boxes meet `extent`. QuakeC may assign to `.absmin` and `.absmax`, so they
     /// are read from the entities and not kept here.
     #[inline]
-    pub(crate) fn meeting(&self, layer: Layer, extent: Extent, vm: &Vm) -> SmallVec<[Entity; 8]> {
+    pub(crate) fn meeting(
+        &self,
+        layer: Layer,
+        extent: Extent,
+        vm: &Vm,
+        work: &Work,
+    ) -> SmallVec<[Entity; 8]> {
         let mut found = SmallVec::new();
         let mut index = 0;
         while let Some(region) = self.regions.get(index) {
@@ -140,6 +148,7 @@ impl Area {
                 continue;
             }
             let mut members = region.members[layer as usize].iter();
+            work.charge(members.len() * VISIT / 2);
             while let Some(&entity) =
                 members.find(|&&member| extent.meets(Extent::of(vm.entity(member))))
             {

@@ -1,6 +1,7 @@
 //! Moves against the level and its entities, and the triggers that an entity stands in.
 
 use crate::area::{Extent, Layer};
+use crate::work::{CLIP, TRACE};
 use crate::{Fields, Flags, Level, MoveType, Phase, Result, Server, Solid, fault};
 use glam::{Vec3, Vec3A};
 use pegasus_bsp::{Bounds, Contents, Geometry, Sweep, Trace, trace_box, trace_box_exact};
@@ -60,6 +61,7 @@ impl Server {
         mover: Entity,
     ) -> Result<Hit> {
         self.counters.traces.update(|traces| traces + 1);
+        self.spend(TRACE)?;
         let trace = self.clip(collision, Entity::WORLD, sweep)?;
         let stopped = trace.fraction < 1.0 || trace.start_solid;
         let mut hit = Hit { trace, entity: stopped.then_some(Entity::WORLD) };
@@ -75,7 +77,7 @@ impl Server {
             high: start.max(end) + Vec3A::from(against_monsters.maxs) + 1.0,
         };
         let moving = self.entity(mover);
-        for &entity in &self.world.area.meeting(Layer::Solids, reach, &self.vm) {
+        for &entity in &self.world.area.meeting(Layer::Solids, reach, &self.vm, &self.work) {
             let other = self.entity(entity);
             if entity == mover
                 || other.solid == Solid::NOT
@@ -91,6 +93,7 @@ impl Server {
             }
             let sweep = if other.flags.any(Flags::MONSTER) { &against_monsters } else { sweep };
             self.counters.entity_clips.update(|clips| clips + 1);
+            self.charge(if other.solid == Solid::BSP { TRACE } else { CLIP });
             let mut trace = self.clip(collision, entity, sweep)?;
             // A start inside an entity replaces even a nearer hit: the engine's way, and the
             // reason that a trace from within a monster sees through walls.
@@ -120,6 +123,10 @@ impl Server {
                     let trace = map.model(index).map(|model| model.trace(fields.origin, sweep));
                     return Ok(trace.unwrap_or(Trace::clear(sweep.end)));
                 };
+                // It visits every cell that the box passes.
+                let (size, way) = (sweep.maxs - sweep.mins + 64.0, sweep.end - sweep.start);
+                let swept = size.element_product() + size.length_squared() * way.length();
+                self.charge(TRACE + (swept / 256.0).min(1e7) as usize);
                 // A model from a file of its own need not have brushes, even if the level has.
                 return match map.solids(geometry).or_else(|_| map.solids(Geometry::Leaves)) {
                     Ok(solids) => Ok(solids.trace(index, fields.origin, sweep)),
@@ -166,6 +173,7 @@ impl Server {
 
     /// What the level has at a point. Currents count as water.
     pub fn contents(&self, point: Vec3) -> Contents {
+        self.charge(CLIP);
         match self.world.locator.borrow_mut().contents(point) {
             Contents(-14..=-9) => Contents::WATER,
             contents => contents,
@@ -174,7 +182,7 @@ impl Server {
 
     /// Tells the server where an entity now is, touching nothing.
     pub fn link(&mut self, entity: Entity) {
-        self.world.area.remove(entity);
+        self.world.area.remove(entity, &self.work);
         if entity == Entity::WORLD || !self.is_live(entity) {
             return;
         }
@@ -199,7 +207,8 @@ impl Server {
             return Ok(());
         }
         // A touch function may move or remove anything, so list them first and check each again.
-        let mut triggers = self.world.area.meeting(Layer::Triggers, Extent::of(fields), &self.vm);
+        let mut triggers =
+            self.world.area.meeting(Layer::Triggers, Extent::of(fields), &self.vm, &self.work);
         triggers.retain(|trigger| self.fires(*trigger, entity));
         for trigger in triggers {
             if self.fires(trigger, entity) {

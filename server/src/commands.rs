@@ -1,6 +1,7 @@
 //! The commands that a player types.
 
 use crate::console::words;
+use crate::work::CALL;
 use crate::{Flags, MoveType, Result, Server, json_text};
 use pegasus_text::{leading_number, readable};
 use pegasus_vm::Entity;
@@ -25,6 +26,7 @@ impl Server {
 
     pub(crate) fn run_command(&mut self, client: Entity, text: &[u8]) -> Result {
         let words = words(text);
+        self.charge(words.len() * CALL);
         let (true, Some((verb, arguments))) = (self.is_client(client), words.split_first()) else {
             return Ok(());
         };

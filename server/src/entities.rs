@@ -1,5 +1,6 @@
 //! Which entities are in use, and which number the next one gets.
 
+use crate::work::VISIT;
 use crate::{Notice, Result, Server, Solid, fault};
 use glam::Vec3;
 use pegasus_bsp::Leaf;
@@ -26,12 +27,14 @@ impl Server {
             let freed_at = world.slots[number as usize].freed_at;
             freed_at.is_some_and(|at| at < 2.0 || world.time - f64::from(at) > 0.5)
         };
-        let Some(number) = world.free.iter().copied().find(rested) else {
+        let pass = |_: &u32| self.work.charge(VISIT);
+        let Some(number) = world.free.iter().copied().inspect(pass).find(rested) else {
             return self.spawn_new();
         };
         world.free.remove(&number);
         world.slots[number as usize].freed_at = None;
         self.vm.entity_words_mut(Entity(number)).fill(0);
+        self.charge(self.vm.entity_words(Entity(number)).len());
         Ok(Entity(number))
     }
 
@@ -47,7 +50,7 @@ impl Server {
         if entity == Entity::WORLD {
             fault!("the world cannot be removed");
         }
-        self.world.area.remove(entity);
+        self.world.area.remove(entity, &self.work);
         self.world.slots[entity.0 as usize].freed_at = Some(self.world.time as f32);
         if !self.is_client_slot(entity) {
             self.world.free.insert(entity.0);

@@ -102,7 +102,7 @@ impl World {
 impl Server {
     /// Spawns the level's entities, and lets them settle for two frames of 0.1 s.
     pub fn start(&mut self) -> Result {
-        self.phase(Phase::Start, Entity::WORLD, Self::spawn_level)
+        self.phase(Phase::Start, Entity::WORLD, |server| server.metered(Self::spawn_level))
     }
 
     fn spawn_level(&mut self) -> Result {

@@ -44,6 +44,7 @@ mod staging;
 mod survey;
 mod travel;
 mod value;
+mod work;
 
 pub use clients::Action;
 pub use collision::{Collision, Hit, Obstacles};

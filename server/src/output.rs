@@ -1,6 +1,7 @@
 //! What a run produces. The server only gathers it; printing is the caller's business.
 
 use crate::Server;
+use crate::work::{BYTE, CALL};
 use pegasus_vm::Entity;
 use serde_json::Value;
 use std::collections::BTreeMap;
@@ -8,7 +9,9 @@ use std::collections::BTreeMap;
 /// A mod that prints in a loop must not fill the memory before its budget ends it.
 pub(crate) const MAX_CONSOLE_BYTES: usize = 64 << 20;
 const MAX_EVENTS: usize = 1 << 17;
+const MAX_EVENT_BYTES: usize = 64 << 20;
 const MAX_NOTES: usize = 4096;
+const MAX_SUBJECT_BYTES: usize = 1024;
 
 /// Something that clients would see or hear.
 #[derive(Clone, Debug, PartialEq)]
@@ -40,6 +43,28 @@ pub struct Output {
     pub events: Vec<Event>,
     /// Each note, with how often it came up.
     pub notes: BTreeMap<Note, u64>,
+    /// What `events` holds, unless the caller has emptied it since.
+    event_bytes: usize,
+}
+
+impl Output {
+    /// Whether another event, or an addition to the last, is within the limits.
+    pub(crate) fn has_room(&mut self) -> bool {
+        if self.events.is_empty() {
+            self.event_bytes = 0;
+        }
+        self.events.len() < MAX_EVENTS && self.event_bytes < MAX_EVENT_BYTES
+    }
+
+    pub(crate) fn count(&mut self, data: &Value) {
+        self.event_bytes += size_of::<Value>();
+        match data {
+            Value::String(text) => self.event_bytes += text.len(),
+            Value::Array(parts) => parts.iter().for_each(|part| self.count(part)),
+            Value::Object(parts) => parts.values().for_each(|part| self.count(part)),
+            _ => {}
+        }
+    }
 }
 
 /// Quake text for an event: UTF-8 if it is that, and otherwise one character for each byte.
@@ -52,6 +77,7 @@ impl Server {
     /// Adds to the console's text.
     pub fn print(&mut self, text: &[u8]) {
         let earlier = self.take_debugger_text();
+        self.charge(earlier.len() * 8 * BYTE);
         if self.output.console.len() < MAX_CONSOLE_BYTES {
             self.output.console.extend(earlier.as_bytes());
             self.output.console.extend(text);
@@ -71,11 +97,12 @@ impl Server {
         if !self.options.events {
             return;
         }
-        if self.output.events.len() < MAX_EVENTS {
+        if self.output.has_room() {
             let data = data(self);
+            self.output.count(&data);
             self.output.events.push(Event { kind, client, data });
         } else {
-            self.note("output dropped", format!("over {MAX_EVENTS} events in one frame"));
+            self.note("output dropped", "over 131,072 events, or 64 MiB of them, in one frame");
         }
     }
 
@@ -89,7 +116,10 @@ impl Server {
 
     /// Records something amiss.
     pub fn note(&mut self, topic: &'static str, subject: impl Into<String>) {
-        let note = Note { topic, subject: subject.into() };
+        let subject = subject.into();
+        self.charge(16 * CALL + subject.len() * 4 * BYTE);
+        let subject = subject[..subject.floor_char_boundary(MAX_SUBJECT_BYTES)].to_owned();
+        let note = Note { topic, subject };
         let notes = &mut self.output.notes;
         if notes.len() < MAX_NOTES || notes.contains_key(&note) {
             *notes.entry(note).or_default() += 1;

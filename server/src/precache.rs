@@ -76,6 +76,7 @@ impl Precache {
 impl Server {
     pub(crate) fn precache_model(&mut self, mut name: Str) -> Result {
         let text = self.vm.string(name)?.to_vec();
+        self.charge(text.len());
         if !text.is_empty() && self.world.precache.model_indices.contains_key(&text) {
             return Ok(());
         }
@@ -131,6 +132,7 @@ impl Server {
 
     pub(crate) fn precache_sound(&mut self, name: Str) -> Result {
         let text = self.vm.string(name)?;
+        self.charge(text.len());
         if !self.world.precache.sounds.contains(text) {
             let text = text.to_vec();
             self.admit(&text, self.world.precache.sounds.len())?;

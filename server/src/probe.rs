@@ -69,8 +69,6 @@ pub(crate) struct Counters {
     pub(crate) traces: Cell<u64>,
     pub(crate) entity_clips: Cell<u64>,
     pub(crate) searched: u64,
-    /// How many of those were before the present frame's physics.
-    pub(crate) searched_earlier: u64,
     pub(crate) broadcast_bytes: u64,
 }
 

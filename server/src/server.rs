@@ -8,6 +8,7 @@ use crate::defs::STATE_LAYOUT;
 use crate::level::World;
 use crate::math::Random;
 use crate::probe::Counters;
+use crate::work::{CALL, Work};
 use crate::{
     Action, Collision, Extensions, Fields, Files, Globals, Level, Mark, Notice, Output, Phase,
     Result, fault,
@@ -45,6 +46,7 @@ pub struct Options {
     /// What runs the QuakeC.
     pub engine: Engine,
     /// How many statements one call from the engine may run before it counts as a runaway loop.
+    /// Above 2^28, it also raises the work that one frame may do: see [`Server::charge`].
     pub statement_budget: u64,
     /// Whether to record what clients would see and hear, in [`Output::events`].
     pub events: bool,
@@ -87,6 +89,7 @@ pub struct Server {
     pub(crate) options: Options,
     pub(crate) probe: Option<fn(&mut Server, Mark)>,
     pub(crate) counters: Counters,
+    pub(crate) work: Work,
     /// Time spent in QuakeC, while it is being measured.
     stopwatch: Option<Duration>,
 }
@@ -97,6 +100,7 @@ impl Host for Server {
     }
 
     fn builtin(&mut self, id: u32) -> Result {
+        self.spend(CALL)?;
         (self.extensions.builtins[id as usize].run)(self)
     }
 }
@@ -127,6 +131,7 @@ impl Server {
             translations: Translations::default(),
             serverflags: 0.0,
             random: Random(options.seed),
+            work: Work::new(options.statement_budget),
             extensions,
             options,
             probe: None,
@@ -144,7 +149,9 @@ impl Server {
     pub fn frame(&mut self, actions: &[(Entity, Action)]) -> Result {
         self.run_console()?;
         self.console.done = false;
-        self.phase(Phase::Frame, Entity::WORLD, |server| server.run_frame(actions))
+        self.phase(Phase::Frame, Entity::WORLD, |server| {
+            server.metered(|server| server.run_frame(actions))
+        })
     }
 
     fn run_frame(&mut self, actions: &[(Entity, Action)]) -> Result {
@@ -171,13 +178,18 @@ impl Server {
 
     /// Calls a QuakeC function, with the globals and parameter slots as they are.
     pub fn call(&mut self, function: Func) -> Result {
+        if !self.work.is_metered() {
+            return self.metered(|server| server.call(function));
+        }
+        self.spend(CALL)?;
+        let statements = self.vm.statements();
         // Taking the stopwatch keeps calls nested in this one from counting twice.
-        let Some(before) = self.stopwatch.take() else {
-            return pegasus_vm::call(self, function);
-        };
-        let started = Instant::now();
+        let timing = self.stopwatch.take().map(|before| (before, Instant::now()));
         let result = pegasus_vm::call(self, function);
-        self.stopwatch = Some(before + started.elapsed());
+        if let Some((before, started)) = timing {
+            self.stopwatch = Some(before + started.elapsed());
+        }
+        self.charge((self.vm.statements() - statements) as usize);
         result
     }
 

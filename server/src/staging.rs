@@ -1,5 +1,6 @@
 //! Setting up a fight from an input script.
 
+use crate::work::VISIT;
 use crate::{Flags, Result, Server, fault};
 use glam::Vec3;
 use pegasus_progs::Kind;
@@ -21,6 +22,7 @@ impl Server {
     /// Sets the idle monsters around a client on it, as a trigger that targets them would.
     pub(crate) fn wake_monsters(&mut self, client: Entity, radius: f32) -> Result {
         let activator = self.vm.program().global(b"activator");
+        self.charge(self.world.slots.len() * VISIT);
         for monster in self.all_slots() {
             let fields = self.entity(monster);
             if !(self.is_live(monster)

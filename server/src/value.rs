@@ -99,20 +99,6 @@ impl Server {
         };
         Ok([word, 0, 0])
     }
-
-    /// An entity's fields that are not zero, one a line, as `eprint` shows them.
-    pub(crate) fn dump(&self, entity: Entity, fields: &[Def]) -> String {
-        let state = if self.is_live(entity) { "" } else { " (removed)" };
-        let mut text = format!("\nEDICT {}:{state}\n", entity.0);
-        for def in fields.iter().filter(|_| self.is_live(entity)) {
-            let words = &self.vm.entity_words(entity)[def.offset.into()..][..def.kind.words()];
-            if words.iter().any(|&word| word != 0) {
-                let name = readable(self.vm.program().progs().string(def.name));
-                text += &format!("{name:<14} {}\n", Value::read(&self.vm, def.kind, words));
-            }
-        }
-        text
-    }
 }
 
 /// `\n` is a line break, and a backslash swallows any other byte after it.

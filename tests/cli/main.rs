@@ -10,6 +10,7 @@ mod game;
 mod modules;
 mod profile;
 mod run;
+mod runaway;
 mod saves;
 mod testing;
 mod tracebox;

@@ -11,7 +11,7 @@ use super::doors::Doors;
 use super::looting::Looting;
 use super::status_bar::{Bar, IdFields};
 use super::view::View;
-use super::{Modules, with};
+use super::{Modules, cost, with};
 use crate::{Conditions, DecodeError, Link, Module, Packet, Slot, doors, loot, players};
 
 /// What belongs to one client, and dies with it.
@@ -158,6 +158,7 @@ impl Game {
 
     fn hand_out(&mut self, server: &Server) -> Result {
         while let Some(Packet { client, bytes }) = self.down.link.receive() {
+            server.charge(cost::MESSAGE + bytes.len() * cost::BYTE);
             let Some(seat) = self.seats.get_mut(&client) else { continue };
             seat.view.stale = true;
             match (Module::of(&bytes), &mut seat.bar) {

@@ -8,7 +8,7 @@ use super::arguments::{Arguments, is_empty_slot};
 use super::channel::Channel;
 use super::game::{Game, Seat};
 use super::looting::Looting;
-use super::{read_seat, with};
+use super::{cost, read_seat, with};
 use crate::Slot;
 use crate::loot::{Loot, Notice, Outcome};
 
@@ -101,6 +101,8 @@ fn as_looter(
 ) -> Result {
     let (looter, corpse) = (server.living(0, "looter")?, server.entity_argument(1)?);
     let done = with(server, |game, server| {
+        let items = game.loot.server.loot(corpse.0).map_or(0, |loot| loot.items.len());
+        server.charge(items * cost::ROW + game.loot.server.records() * cost::VISIT);
         // What an empty slot took would be lost.
         let present = !is_empty_slot(server, looter);
         Ok(present.then(|| work(&mut game.loot, looter.0, corpse.0, &mut game.down)).flatten())
@@ -125,6 +127,7 @@ pub(super) fn loot_load(server: &mut Server) -> Result {
 pub(super) fn loot_generate(server: &mut Server) -> Result {
     let corpse = server.living(0, "corpse")?;
     let lootable = with(server, |game, server| {
+        server.charge(game.loot.server.records() * cost::VISIT);
         let table = server.string_argument(1)?;
         let unknown = || Fault::new(format!("no table named `{}` is loaded", readable(table)));
         game.loot.generate(server, corpse, table, &mut game.down)?.ok_or_else(unknown)
@@ -198,6 +201,7 @@ pub(super) fn loot_viewing(server: &mut Server) -> Result {
 pub(super) fn loot_sparkles(server: &mut Server) -> Result {
     let corpse = server.entity_argument(1)?;
     with(server, |game, server| {
+        server.charge(game.loot.server.records() * cost::VISIT);
         game.loot.settle(server, &mut game.down);
         Ok(())
     })?;

@@ -9,6 +9,7 @@ use pegasus_vm::{Entity, Fault, Str};
 
 use super::arguments::{is_empty_slot, optional_field};
 use super::channel::Channel;
+use super::cost;
 use super::game::Stream;
 use crate::loot::cell::to_text;
 use crate::loot::{self, Dice, Loot, Outcome, Tables};
@@ -17,6 +18,8 @@ use crate::{DecodeError, Slot};
 const DEAD_DEAD: f32 = 2.0;
 const DEFAULT_REACH: f32 = 96.0;
 const MAX_FILES: usize = 32;
+/// Each client half keeps its own copy of every corpse's items.
+const MAX_COPIES: usize = 16 * loot::Server::MAX_HELD;
 
 /// How an entity was last seen. One that never had health has not died by having none.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -76,6 +79,7 @@ impl Looting {
         let shown = readable(file.as_bytes());
         let bytes =
             server.options().files.read(&file).map_err(|error| Fault::new(error.to_string()))?;
+        server.charge(cost::FILE + bytes.len() * cost::BYTE);
         let tables =
             Tables::parse(&bytes).map_err(|error| Fault::new(format!("{shown}: {error}")))?;
         for column in tables.ignored_columns() {
@@ -118,8 +122,9 @@ impl Looting {
             return Ok(None);
         };
         let mut loot = table.roll(&mut self.dice);
-        if loot.items.len() > self.server.room(corpse.0) {
-            let limit = loot::Server::MAX_HELD;
+        server.charge((table.rows_reached() + loot.items.len() * self.files.len()) * cost::ROW);
+        let limit = loot::Server::MAX_HELD.min(MAX_COPIES / server.options().clients as usize);
+        if self.server.held_beside(corpse.0) + loot.items.len() > limit {
             return Err(Fault::new(format!(
                 "loot from `{}` for entity {} goes over the limit of {limit} items on corpses \
                  and stacks owned",

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod channel;
+mod cost;
 mod doors;
 mod game;
 mod loot;
@@ -60,6 +61,7 @@ impl Modules {
 macro_rules! builtins {
     ($($module:ident { $($number:literal $name:ident)* })*) => {
         &[$($(Builtin::new($number, stringify!($name), |server| {
+            server.charge(cost::BUILTIN);
             $module::$name(server).map_err(|fault| blame(stringify!($name), fault))
         }),)*)*]
     };

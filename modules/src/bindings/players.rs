@@ -7,7 +7,7 @@ use pegasus_vm::{Entity, Fault};
 use super::arguments::Arguments;
 use super::channel::Channel;
 use super::game::Game;
-use super::{read_seat, with};
+use super::{cost, read_seat, with};
 use crate::Slot;
 use crate::players::{self, Reason};
 
@@ -65,6 +65,7 @@ pub(super) fn obey(game: &mut Game, slot: Slot, verb: &str, words: &[Vec<u8>]) -
 pub(super) fn players_register(server: &mut Server) -> Result {
     let slot = server.slot(0)?;
     let name = with(server, |game, server| {
+        server.charge(MAX_FILTER_WORDS * cost::VISIT);
         let (list, down) = list(game);
         Ok(list.register(slot, server.string_argument(1)?, down))
     })?;

@@ -50,7 +50,8 @@ pub struct Server {
 }
 
 impl Server {
-    /// The limit on the items on corpses plus the stacks of owners. See [`room`](Self::room).
+    /// The limit on the items on corpses plus the stacks of owners. See
+    /// [`held_beside`](Self::held_beside).
     pub const MAX_HELD: usize = 100_000;
 
     /// Adds a client that owns nothing, and tells it of every lootable corpse.
@@ -115,11 +116,15 @@ impl Server {
         self.corpses.get(&corpse).map(|state| &state.loot)
     }
 
-    /// The most items that a [`fill`](Self::fill) of this corpse can bring within
-    /// [`MAX_HELD`](Self::MAX_HELD). Nothing else adds to what is held.
-    pub fn room(&self, corpse: Entity) -> usize {
-        let replaced = self.loot(corpse).map_or(0, |loot| loot.items.len());
-        Self::MAX_HELD.saturating_sub(self.held - replaced)
+    /// What is held, less what a [`fill`](Self::fill) of this corpse would replace. Nothing but a
+    /// fill adds to it.
+    pub fn held_beside(&self, corpse: Entity) -> usize {
+        self.held - self.loot(corpse).map_or(0, |loot| loot.items.len())
+    }
+
+    /// How many corpses and owners there are: the most that one call looks at.
+    pub fn records(&self) -> usize {
+        self.corpses.len() + self.owners.len()
     }
 
     /// Gives the looter the corpse's credits and opens its panel. Returns the credits.

@@ -224,20 +224,20 @@ fn nothing_is_duplicated_or_lost_in_any_interleaving() {
 fn the_limit_counts_the_items_on_corpses_and_the_stacks_of_owners() {
     const MONSTER: Entity = 400;
     let Game { server, down, .. } = &mut Game::with_two_players_and(5, &["axe", "gem", "gem"]);
-    assert_eq!(server.room(MONSTER), 100_000 - 6);
-    assert_eq!(server.room(OGRE), 100_000 - 3, "new loot replaces the old");
+    assert_eq!(server.held_beside(MONSTER), 6);
+    assert_eq!(server.held_beside(OGRE), 3, "new loot replaces the old");
     server.take_all(MONSTER, OGRE, down).unwrap();
-    assert_eq!(server.room(MONSTER), 100_000 - 5);
+    assert_eq!(server.held_beside(MONSTER), 5);
     server.take(1, FAR_OGRE, "gem", down).unwrap();
-    assert_eq!(server.room(MONSTER), 100_000 - 5);
+    assert_eq!(server.held_beside(MONSTER), 5);
     server.remove(MONSTER, down);
-    assert_eq!(server.room(MONSTER), 100_000 - 3);
+    assert_eq!(server.held_beside(MONSTER), 3);
     server.fill(FAR_OGRE, Loot { credits: 0, items: vec!["axe".into()] }, down);
-    assert_eq!(server.room(MONSTER), 100_000 - 2);
+    assert_eq!(server.held_beside(MONSTER), 2);
     server.clear_level(down);
-    assert_eq!(server.room(MONSTER), 100_000 - 1);
+    assert_eq!(server.held_beside(MONSTER), 1);
     server.disconnect(1, down);
-    assert_eq!(server.room(MONSTER), 100_000);
+    assert_eq!(server.held_beside(MONSTER), 0);
     server.fill(OGRE, Loot { credits: 0, items: vec!["axe".into(); 100_001] }, down);
-    assert_eq!(server.room(MONSTER), 0);
+    assert_eq!(server.held_beside(MONSTER), 100_001);
 }

@@ -1,7 +1,8 @@
 //! The server's console: printing, errors, cvars and commands.
 
 use super::messages::require_client;
-use crate::{Builtin, Result, Server, fault, json_text, whole_fields};
+use crate::work::{BYTE, CALL, VISIT};
+use crate::{Builtin, Result, Server, Value, fault, json_text, whole_fields};
 use pegasus_text::readable;
 use pegasus_vm::{Entity, truncate};
 use serde_json::json;
@@ -30,10 +31,24 @@ fn dprint(server: &mut Server) -> Result {
     Ok(())
 }
 
+/// Prints the fields that are not zero, one a line.
 fn dump(server: &mut Server, entities: Vec<Entity>) -> Result {
     let fields = whole_fields(server.vm.program().progs());
+    server.charge(server.vm.program().progs().field_defs.len() * 8 * CALL);
     for entity in entities {
-        server.print(server.dump(entity, &fields).as_bytes());
+        let is_live = server.is_live(entity);
+        let state = if is_live { "" } else { " (removed)" };
+        server.print(format!("\nEDICT {}:{state}\n", entity.0).as_bytes());
+        for def in fields.iter().filter(|_| is_live) {
+            server.spend(VISIT)?;
+            let words = &server.vm.entity_words(entity)[def.offset.into()..][..def.kind.words()];
+            if words.iter().any(|&word| word != 0) {
+                let name = readable(server.vm.program().progs().string(def.name));
+                let line = format!("{name:<14} {}\n", Value::read(&server.vm, def.kind, words));
+                server.charge(line.len() * 8 * BYTE);
+                server.print(line.as_bytes());
+            }
+        }
     }
     Ok(())
 }

@@ -74,6 +74,7 @@ fn describe(
 
 fn particleeffectnum(server: &mut Server) -> Result {
     let name = server.text_argument(0)?.to_vec();
+    server.charge(server.world.precache.effects.len() * (1 + name.len()));
     let effects = &mut server.world.precache.effects;
     let number = match effects.iter().position(|known| known.eq_ignore_ascii_case(&name)) {
         Some(place) => place + 1,

@@ -1,5 +1,6 @@
 //! Making, placing and finding entities.
 
+use crate::work::VISIT;
 use crate::{Builtin, Fields, Result, Server, Solid, fault, json_text};
 use pegasus_bsp::Bounds;
 use pegasus_text::readable;
@@ -87,7 +88,9 @@ fn makestatic(server: &mut Server) -> Result {
 }
 
 fn nextent(server: &mut Server) -> Result {
-    let next = server.entities_after(server.entity_argument(0)?).next();
+    let after = server.entity_argument(0)?;
+    let next = server.entities_after(after).next();
+    server.charge(next.map_or(server.world.slots.len(), |next| next.0 as usize) - after.0 as usize);
     server.answer(next.unwrap_or(Entity::WORLD))
 }
 
@@ -112,14 +115,9 @@ fn find(server: &mut Server) -> Result {
     answer_search(server, after, found)
 }
 
-/// A search is one statement however long it takes, so an endless loop of them needs its own limit.
 fn count_search(server: &mut Server, entities: usize) -> Result {
     server.counters.searched += entities as u64;
-    let limit = server.options.statement_budget.max(1 << 24).saturating_mul(8);
-    if server.counters.searched - server.counters.searched_earlier > limit {
-        fault!("runaway loop: searches have passed over {limit} entities in one frame");
-    }
-    Ok(())
+    server.spend(entities * VISIT)
 }
 
 fn answer_search(server: &mut Server, after: Entity, found: Option<Entity>) -> Result {
@@ -167,6 +165,7 @@ fn copyentity(server: &mut Server) -> Result {
         fault!("copyentity cannot write to the world, nor copy to or from a removed entity");
     }
     let words = server.vm.entity_words(from).to_vec();
+    server.charge(words.len());
     server.vm.entity_words_mut(to).copy_from_slice(&words);
     server.link(to);
     server.answer(to)

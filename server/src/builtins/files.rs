@@ -2,6 +2,7 @@
 //! set aside for it.
 
 use crate::files::{Name, read_loose};
+use crate::work::BYTE;
 use crate::{Builtin, FileError, Result, Server, fault};
 use pegasus_text::{decode, find_any_case};
 use pegasus_vm::{Fault, Str, truncate};
@@ -23,6 +24,9 @@ const MAX_OPEN: usize = 256;
 const MAX_BYTES: usize = 64 << 20;
 const MAX_WRITTEN_FILES: usize = 1024;
 const MAX_DEPTH: usize = 8;
+/// Units of work. A name in any letter case takes a listing of each folder on its way.
+const OPENING: usize = 1 << 20;
+const WRITING: usize = 1 << 12;
 
 /// A mod's open files, and what it has written.
 #[derive(Debug, Default)]
@@ -61,6 +65,7 @@ impl Sandbox {
 
 /// Gives a handle, or -1. The modes are 0 to read, 1 to append and 2 to write.
 fn fopen(server: &mut Server) -> Result {
+    server.charge(OPENING);
     let name = String::from_utf8_lossy(server.text_argument(0)?).into_owned();
     let opened = Name::new(&name).and_then(|name| {
         let refused = |cause: &str| FileError::refused(name.as_str(), cause);
@@ -116,6 +121,7 @@ fn open_to_read(server: &Server, name: &Name) -> std::result::Result<Option<Hand
     } else {
         return Ok(None);
     };
+    server.charge(bytes.len() * BYTE);
     if server.sandbox.bytes_open() + bytes.len() > MAX_BYTES {
         let cause = format!("open files may hold {} MiB in all", MAX_BYTES >> 20);
         return Err(refused(io::Error::other(cause)));
@@ -150,6 +156,7 @@ fn open_to_write(
     let file = options.create(true).write(true).append(append).truncate(!append).open(&path);
     let mut file = file.map_err(refused)?;
     if let Some(found) = earlier {
+        server.charge(found.bytes.len() * BYTE);
         write(&mut server.sandbox.written_bytes, &mut file, &found.bytes).map_err(refused)?;
     }
     if is_new && server.sandbox.scratch.is_some() {
@@ -201,6 +208,7 @@ fn fgets(server: &mut Server) -> Result {
 
 fn fputs(server: &mut Server) -> Result {
     let (place, text) = (handle_argument(server), server.joined_arguments(1)?);
+    server.charge(WRITING);
     let Sandbox { handles, written_bytes, .. } = &mut server.sandbox;
     match handles.get_mut(place) {
         Some(Some(Handle::Writing(file, path))) => {

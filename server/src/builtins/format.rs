@@ -1,6 +1,7 @@
 //! `sprintf`: C's conversions on QuakeC's values.
 
 use super::strings::MAX_TEXT;
+use crate::work::{BYTE, CALL};
 use crate::{Builtin, Result, Server};
 use pegasus_text::readable;
 
@@ -29,6 +30,7 @@ fn sprintf(server: &mut Server) -> Result {
         if byte != b'%' || skip(&mut rest, b'%') {
             text.push(byte);
         } else if let Some(directive) = Directive::parse(server, &mut rest, &mut next) {
+            server.spend(64 * CALL + directive.precision.unwrap_or(0) * BYTE)?;
             text.extend(directive.render(server)?);
         } else {
             let format = readable(server.text_argument(0)?);

@@ -195,7 +195,9 @@ fn write(server: &mut Server, bytes: usize, value: impl FnOnce(&Server) -> Value
         return Ok(());
     }
     let value = value(server);
-    if let Some(last) = server.output.events.last_mut()
+    server.output.count(&value);
+    if server.output.has_room()
+        && let Some(last) = server.output.events.last_mut()
         && (last.kind, last.client) == ("message", client)
         && last.data["channel"] == channel
         && let Some(values) =

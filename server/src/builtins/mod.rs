@@ -20,6 +20,7 @@ pub(crate) use rerelease::{Translations, rerelease_name};
 pub(crate) use sight::Lookout;
 pub(crate) use strings::Strings;
 
+use crate::work::BYTE;
 use crate::{Builtin, Result, Server, fault};
 use bytemuck::Pod;
 use glam::Vec3;
@@ -96,7 +97,7 @@ impl Server {
     /// The argument at `index`, or a fault if there is no such string.
     #[inline]
     pub fn string_argument(&self, index: usize) -> Result<&[u8]> {
-        self.vm.string(self.vm.argument(index))
+        self.vm.string(self.vm.argument(index)).inspect(|text| self.charge(text.len() * BYTE))
     }
 
     /// The argument at `index` without its fraction, if the call has that many.

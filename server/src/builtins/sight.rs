@@ -2,6 +2,7 @@
 
 use crate::math::direction_and_length;
 use crate::physics::finite;
+use crate::work::VISIT;
 use crate::{Builtin, Collision, Fields, Flags, Hit, Obstacles, Result, Server};
 use pegasus_bsp::{LeafSet, Sweep};
 use pegasus_vm::{Entity, truncate};
@@ -118,6 +119,7 @@ fn aim(server: &mut Server) -> Result {
     };
     let (mut answer, mut best) = (forward, server.cvars.tuning.sv_aim);
     if shoot_at(muzzle + forward * 2048.0)?.filter(is_target).is_none() {
+        server.charge(server.world.slots.len() * VISIT);
         for target in
             server.all_slots().skip(1).filter(|&entity| entity != shooter).filter(is_target)
         {

@@ -1,5 +1,6 @@
 //! The strings that builtins make and take, and numbers as text.
 
+use crate::work::{BYTE, CALL};
 use crate::{Builtin, Result, Server, Value};
 use pegasus_text::leading_number;
 use pegasus_vm::{Entity, Str, Vm, truncate};
@@ -61,10 +62,13 @@ impl Server {
     }
 
     pub(crate) fn temporary(&mut self, text: &[u8]) -> Result<Str> {
+        self.charge(4 * CALL + text.len() * BYTE);
         self.world.strings.extended.put(&mut self.vm, clipped(text))
     }
 
     fn answer_classic(&mut self, text: &str) -> Result {
+        // Large numbers are slow to spell.
+        self.charge(text.len() * 16 * BYTE);
         let string = self.world.strings.classic.put(&mut self.vm, text.as_bytes())?;
         self.answer(string)
     }

@@ -1,6 +1,7 @@
 //! The world's faces, as its collision hull has them. Textures are not loaded, so a face is `sky`
 //! or has no name, which is all that mods ask; `checkextension` does not offer more.
 
+use crate::work::CLIP;
 use crate::{Builtin, Result, Server};
 use glam::Vec3;
 use pegasus_bsp::Face;
@@ -33,7 +34,9 @@ fn getsurfacetexture(server: &mut Server) -> Result {
 fn getsurfacenearpoint(server: &mut Server) -> Result {
     let point = server.vector_argument(1);
     let distances = faces(server)?.iter().map(|face| distance(face, point));
+    let units = distances.len() * CLIP;
     let nearest = distances.enumerate().min_by(|(_, a), (_, b)| a.total_cmp(b));
+    server.charge(units);
     server.answer(nearest.map_or(-1.0, |(index, _)| index as f32))
 }
 

@@ -1,6 +1,7 @@
 //! Cutting, searching and comparing strings. They are bytes, whatever the encoding.
 
 use super::strings::MAX_TEXT;
+use crate::work::{BYTE, CALL};
 use crate::{Builtin, Result, Server};
 use pegasus_text::Words;
 use pegasus_vm::{Str, truncate};
@@ -118,6 +119,7 @@ fn infoadd(server: &mut Server) -> Result {
     let others = pairs(info).filter(|&(other, _)| other != key);
     let all = others.chain((!value.is_empty()).then_some((key, value.as_slice())));
     let text: Vec<u8> = all.flat_map(|(key, value)| [b"\\", key, b"\\", value].concat()).collect();
+    server.charge(info.len() * 4 * BYTE);
     let is_sound = !key.is_empty() && !key.iter().chain(&value).any(|byte| b"\\\"".contains(byte));
     let text = if is_sound && text.len() <= MAX_TEXT { text } else { info.to_vec() };
     server.answer_text(&text)
@@ -145,6 +147,7 @@ fn tokenize(server: &mut Server) -> Result {
             tokens.extend(word.text.chunk_by(|a, b| !is_mark(a) && !is_mark(b)).map(Vec::from));
         }
     }
+    server.charge(tokens.len() * 2 * CALL);
     server.world.strings.tokens = tokens;
     server.answer(server.world.strings.tokens.len() as f32)
 }

@@ -6,6 +6,7 @@ use crate::{Builtin, Mark, Phase, Result, Selector, Server, fault};
 use pegasus_progs::Op;
 use pegasus_text::readable;
 use pegasus_vm::{Entity, Frame, Func, Observer, Vm};
+use rustc_hash::FxHashMap;
 use watch::Watch;
 
 pub(crate) const BUILTINS: &[Builtin] = &[
@@ -24,6 +25,8 @@ struct Debugger {
     traced: Option<Frame>,
     /// A store that has run since the watches were last checked, and the entity that it changed.
     store: Option<(Frame, Option<Entity>)>,
+    /// Finding a line's text takes a search of its file.
+    places: FxHashMap<(Func, u32), String>,
     frame: u64,
     phases: Vec<Phase>,
     /// What is yet to reach the console.
@@ -63,11 +66,15 @@ impl Debugger {
             last.statement < frame.statement && line(last).is_some() && line(last) == line(frame)
         });
         if !goes_on && self.text.len() < MAX_TEXT_BYTES {
-            let (depth, place) = (vm.stack().len(), vm.program().locate(frame));
-            let op = vm.program().progs().statements[frame.statement as usize].op;
-            let detail =
-                if place.line.is_some() { String::new() } else { format!(": {}", op.mnemonic()) };
-            self.text += &format!("trace:{:depth$}{place}{detail}\n", "");
+            let place = self.places.entry((frame.function, frame.statement)).or_insert_with(|| {
+                let place = vm.program().locate(frame);
+                let op = vm.program().progs().statements[frame.statement as usize].op;
+                match place.line {
+                    Some(_) => place.to_string(),
+                    None => format!("{place}: {}", op.mnemonic()),
+                }
+            });
+            self.text += &format!("trace:{:depth$}{place}\n", "", depth = vm.stack().len());
         }
     }
 }

@@ -18,7 +18,6 @@ pub const STEP_HEIGHT: f32 = 18.0;
 
 impl Server {
     pub(crate) fn run_physics(&mut self) -> Result {
-        self.counters.searched_earlier = self.counters.searched;
         self.globals_mut().other = Entity::WORLD;
         self.enter(self.globals().start_frame, Entity::WORLD)?;
         // Entities added from here on wait for the next frame, unless they reuse a number.
