@@ -2,19 +2,50 @@
 
 use crate::mod_source::has_extension;
 use anyhow::{Context, Result, ensure};
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, BufWriter, Read, Seek, Write};
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 const MAX_FILE_BYTES: u64 = 256 << 20;
 
-/// The files that this process writes. With any, it goes on when nobody reads its stdout any more.
-static OUTPUTS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+/// Files that a mod or the game reads by itself, and that no output ever is.
+const GAME_FILES: [&str; 10] = ["qc", "src", "map", "bsp", "ent", "pak", "mdl", "spr", "cfg", "rc"];
+
+/// The real paths of the files that this process reads and writes.
+static CLAIMS: Mutex<BTreeMap<PathBuf, Role>> = Mutex::new(BTreeMap::new());
+
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Input,
+    Output,
+}
+
+fn claims() -> MutexGuard<'static, BTreeMap<PathBuf, Role>> {
+    CLAIMS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Refuses a use that would cost the user an input or another output, whichever is opened first.
+fn claim(real: &Path, role: Role) -> io::Result<()> {
+    match (claims().insert(real.to_owned(), role), role) {
+        (None, _) | (Some(Role::Input), Role::Input) => Ok(()),
+        (Some(Role::Output), Role::Output) => Err(io::Error::other("it is named for two outputs")),
+        _ => Err(io::Error::other("it is both an input and an output")),
+    }
+}
+
+/// Opens an input, which no output may then replace.
+pub(crate) fn open(path: &Path) -> io::Result<File> {
+    let file = File::open(path)?;
+    // A pipe has no real path.
+    path.canonicalize().map_or(Ok(()), |real| claim(&real, Role::Input))?;
+    Ok(file)
+}
 
 pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
     let read = || {
-        let file = File::open(path)?;
+        let file = open(path)?;
         let too_large = || format!("it is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20);
         let size = file.metadata()?.len();
         ensure!(size <= MAX_FILE_BYTES, too_large());
@@ -27,10 +58,10 @@ pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
     read().with_context(|| format!("cannot read {}", path.display()))
 }
 
-/// Results go to stdout.
+/// Results go to stdout. A command that writes files goes on when nobody reads it any more.
 pub(crate) fn print(text: impl AsRef<[u8]>) -> Result<()> {
     match io::stdout().write_all(text.as_ref()).context("cannot write to standard output") {
-        Err(error) if is_closed_pipe(&error) && OUTPUTS.lock().is_ok_and(|all| !all.is_empty()) => {
+        Err(error) if is_closed_pipe(&error) && claims().values().any(|&it| it == Role::Output) => {
             Ok(())
         }
         result => result,
@@ -46,19 +77,6 @@ pub(crate) fn report(text: &str) {
 /// Whether the reader of our output has gone, as `head` does.
 pub(crate) fn is_closed_pipe(error: &anyhow::Error) -> bool {
     error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
-}
-
-/// Refuses an output that would cost the user a source file or another output.
-fn claim(target: &Path) -> io::Result<()> {
-    if target.exists() && ["qc", "src", "map", "bsp"].iter().any(|end| has_extension(target, end)) {
-        return Err(io::Error::other("that would replace a source file or a map"));
-    }
-    let mut outputs = OUTPUTS.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
-    if outputs.iter().any(|output| output == target) {
-        return Err(io::Error::other("it is named for two outputs"));
-    }
-    outputs.push(target.to_owned());
-    Ok(())
 }
 
 fn folder_of(file: &Path) -> &Path {
@@ -82,7 +100,10 @@ impl OutputFile {
             }
             // Through a link, it is the file behind it that is replaced.
             let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-            claim(&target)?;
+            if target.exists() && GAME_FILES.iter().any(|end| has_extension(&target, end)) {
+                return Err(io::Error::other("that would replace a source file or a game's file"));
+            }
+            claim(&target, Role::Output)?;
             Ok((tempfile::tempfile_in(folder_of(&target))?, true, target))
         };
         let (file, is_draft, target) =

@@ -1,9 +1,10 @@
 //! `pegasus profile`: a run on the interpreter, with the cost of each frame taken apart.
 
 use crate::io::{self, OutputFile};
-use crate::run::{Logs, Setup, play};
+use crate::run::{Instrument, Logs, Setup, play};
 use anyhow::{Result, anyhow, ensure};
-use pegasus_lab::{Baseline, Profiler};
+use pegasus_lab::{Baseline, Frame, Profiler};
+use pegasus_server::Server;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -38,6 +39,13 @@ fn percentage(text: &str) -> Result<f64, &'static str> {
     number.filter(|number| (0.0..f64::INFINITY).contains(number)).ok_or("expected 0 or more")
 }
 
+impl Instrument for &mut Profiler {
+    fn record(&mut self, server: &mut Server, frame: &Frame) -> Result<()> {
+        Profiler::record(self, server, frame.number);
+        Ok(())
+    }
+}
+
 pub(crate) fn main(arguments: &Arguments) -> Result<()> {
     let blame = |path: &PathBuf, cause| anyhow!("baseline {}: {cause}", path.display());
     let baseline = match &arguments.baseline {
@@ -52,10 +60,7 @@ pub(crate) fn main(arguments: &Arguments) -> Result<()> {
     let most = Profiler::max_frames(&session.server);
     ensure!(arguments.setup.frames <= most, "a profile of this server holds up to {most} frames");
     let mut profiler = Profiler::attach(&mut session.server);
-    let outcome =
-        play(&mut session, &title, &arguments.setup, &arguments.logs, |server, frame| {
-            profiler.record(server, frame.number);
-        })?;
+    let outcome = play(&mut session, &title, &arguments.setup, &arguments.logs, &mut profiler)?;
     let profile = profiler.finish(&session.server, &title);
 
     if let Some(file) = html {

@@ -97,6 +97,13 @@ impl Server {
                 self.options.clients
             );
         }
+        if !self.is_client(client) && !matches!(action, Action::Join(_) | Action::Spawn(..)) {
+            self.note(
+                "actions of clients that are not in the game",
+                format!("client {}", client.0),
+            );
+            return Ok(());
+        }
         let input = &mut self.client_mut(client).input;
         match *action {
             Action::Join(ref name) => self.join(client, name)?,

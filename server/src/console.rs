@@ -143,16 +143,20 @@ impl Server {
                 let found = self.find_file(file);
                 self.console.expand(&decode(found.as_ref().map_or(&[], |found| &found.bytes)));
             }
-            (b"alias", [name, body @ ..]) if self.console.aliases.len() < MAX_NAMES => {
-                self.console.aliases.insert(name.to_ascii_lowercase(), body.join(&b' '));
-            }
-            (b"set" | b"seta", [name, value, ..]) => {
-                let known = self.cvar_named(name);
-                if known.is_none() && self.cvars.len() >= MAX_NAMES {
-                    return false;
+            (b"alias", [name, body @ ..]) => {
+                let (name, aliases) = (name.to_ascii_lowercase(), &mut self.console.aliases);
+                if aliases.len() < MAX_NAMES || aliases.contains_key(&name) {
+                    aliases.insert(name, body.join(&b' '));
+                } else {
+                    self.note("aliases dropped at the limit of 4,096", readable(&name));
                 }
-                self.cvars.set(known.as_deref().unwrap_or(name), value);
             }
+            (b"set" | b"seta", [name, value, ..]) => match self.cvar_named(name) {
+                None if self.cvars.len() >= MAX_NAMES => {
+                    self.note("cvars dropped at the limit of 4,096", readable(name));
+                }
+                known => self.cvars.set(known.as_deref().unwrap_or(name), value),
+            },
             _ => match (self.console.aliases.get(&lowered).cloned(), self.cvar_named(verb)) {
                 (Some(body), _) => self.console.expand(&body),
                 (_, Some(name)) => {

@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::Arc;
 
 /// Twice what QuakeSpasm holds of models, and four times of sounds.
-const MAX_PRECACHED: usize = 8192;
+pub(crate) const MAX_PRECACHED: usize = 8192;
 /// Far above the longest that Quake's protocol can send.
 const MAX_NAME_BYTES: usize = 1024;
 const MAX_MODEL_BYTES: usize = 1 << 30;
@@ -25,6 +25,12 @@ pub(crate) struct Precached {
     brushes: Option<(Arc<Map>, usize)>,
 }
 
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Asset {
+    Model,
+    Sound,
+}
+
 #[derive(Default)]
 pub(crate) struct Precache {
     /// In the order of `.modelindex`: no model, the world, its submodels, then the mod's.
@@ -33,6 +39,8 @@ pub(crate) struct Precache {
     pub(crate) sounds: FxHashSet<Vec<u8>>,
     /// Particle effects, which are numbered from 1.
     pub(crate) effects: Vec<Vec<u8>>,
+    /// What came after the level began, in order. A save lists these, as spawning will not.
+    pub(crate) late: Vec<(Asset, Vec<u8>)>,
     /// The indices of the models that had no file.
     absent: FxHashSet<usize>,
     model_bytes: usize,
@@ -80,7 +88,7 @@ impl Server {
         if !text.is_empty() && self.world.precache.model_indices.contains_key(&text) {
             return Ok(());
         }
-        self.admit(&text, self.world.precache.models.len())?;
+        self.admit(Asset::Model, &text, self.world.precache.models.len())?;
         // Only a constant is sure to keep its text.
         if name.0 as usize >= self.vm.program().progs().strings.len() {
             name = self.vm.new_string(&text)?;
@@ -135,13 +143,13 @@ impl Server {
         self.charge(text.len());
         if !self.world.precache.sounds.contains(text) {
             let text = text.to_vec();
-            self.admit(&text, self.world.precache.sounds.len())?;
+            self.admit(Asset::Sound, &text, self.world.precache.sounds.len())?;
             self.world.precache.sounds.insert(text);
         }
         Ok(())
     }
 
-    fn admit(&mut self, name: &[u8], count: usize) -> Result {
+    fn admit(&mut self, asset: Asset, name: &[u8], count: usize) -> Result {
         if name.first().is_none_or(|&first| first <= b' ') {
             fault!(
                 "cannot precache \"{}\": the name is empty or starts with a space",
@@ -158,6 +166,7 @@ impl Server {
             );
         }
         if self.world.running {
+            self.world.precache.late.push((asset, name.to_vec()));
             self.note("precached after the level began, which stops most engines", readable(name));
         }
         Ok(())

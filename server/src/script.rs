@@ -53,6 +53,11 @@ impl Script {
         self.0.get(&frame).map_or(&[], Vec::as_slice)
     }
 
+    /// The last frame that has an action, or 0.
+    pub fn last_frame(&self) -> u64 {
+        self.0.last_key_value().map_or(0, |(&frame, _)| frame)
+    }
+
     fn add(&mut self, words: &[&[u8]], server: &Server) -> Result<(), String> {
         let [frame, client, verb, arguments @ ..] = words else {
             return if words.is_empty() {

@@ -2,6 +2,7 @@
 
 use crate::Fields;
 use pegasus_vm::{Entity, Vm};
+use std::fmt;
 
 /// Some entities: `12` is one by its number, `*` is all, and any other word is a classname.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -21,6 +22,16 @@ impl From<&str> for Selector {
             ("world", _) => Self::Number(Entity::WORLD),
             (_, Ok(number)) => Self::Number(Entity(number)),
             _ => Self::Class(text.to_owned()),
+        }
+    }
+}
+
+impl fmt::Display for Selector {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::All => out.write_str("*"),
+            Self::Number(entity) => entity.0.fmt(out),
+            Self::Class(class) => out.write_str(class),
         }
     }
 }

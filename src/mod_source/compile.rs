@@ -22,7 +22,6 @@ const BUILT_IN: &[(&str, &str)] = &[
     ("pegasus:player_list.qc", include_str!("../../qc/player_list.qc")),
     ("pegasus:extensions.qc", include_str!("../../qc/extensions.qc")),
     ("pegasus:testing.qc", include_str!("../../qc/testing.qc")),
-    ("pegasus:tracebox.qc", include_str!("../../qc/tracebox.qc")),
 ];
 
 #[derive(clap::Args, Default)]
@@ -151,6 +150,6 @@ fn read_source(path: &Path) -> Result<Vec<u8>> {
     let (metadata, limit) = (path.metadata()?, pegasus_qcc::MAX_FILE_BYTES as u64 + 1);
     ensure!(metadata.is_file(), "it is not a plain file");
     let mut text = Vec::with_capacity(metadata.len().min(limit) as usize);
-    std::fs::File::open(path)?.take(limit).read_to_end(&mut text)?;
+    io::open(path)?.take(limit).read_to_end(&mut text)?;
     Ok(text)
 }

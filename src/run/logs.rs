@@ -55,7 +55,9 @@ impl Logs {
         if let Some(path) = &self.state {
             let mut file = OutputFile::create(path)?;
             let mut log = file.write(|out| StateLog::new(server, out))?;
-            self.narrow(&mut log)?;
+            let entities = self.state_entities();
+            instruments.push(Box::new(Unmatched(entities.clone())));
+            self.narrow(&mut log, entities)?;
             instruments.push(Box::new(States(log, file)));
         }
         if let Some(path) = &self.events {
@@ -68,16 +70,36 @@ impl Logs {
         Ok(instruments)
     }
 
-    fn narrow(&self, log: &mut StateLog) -> Result<()> {
+    fn state_entities(&self) -> Vec<Selector> {
         let numbers = self.state_entity.iter().map(|&number| Selector::Number(Entity(number)));
         let classes = self.state_class.iter().cloned().map(Selector::Class);
-        let entities: Vec<_> = numbers.chain(classes).collect();
+        numbers.chain(classes).collect()
+    }
+
+    fn narrow(&self, log: &mut StateLog, entities: Vec<Selector>) -> Result<()> {
         if !entities.is_empty() {
             log.narrow_entities(entities);
         }
         if !self.state_field.is_empty() {
             log.narrow_fields(&self.state_field)
                 .map_err(|name| anyhow!("--state-field: the state log has no field `{name}`"))?;
+        }
+        Ok(())
+    }
+}
+
+/// The entities that a flag names and that have not been seen yet. A class may be misspelt.
+pub(super) struct Unmatched(pub(super) Vec<Selector>);
+
+impl Instrument for Unmatched {
+    fn record(&mut self, server: &mut Server, _: &Frame) -> Result<()> {
+        self.0.retain(|named| !server.entities().any(|entity| named.matches(&server.vm, entity)));
+        Ok(())
+    }
+
+    fn finish(self: Box<Self>, server: &mut Server) -> Result<()> {
+        for named in self.0 {
+            server.note("entities asked for, but not there after any frame", named.to_string());
         }
         Ok(())
     }

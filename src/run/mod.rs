@@ -3,6 +3,7 @@
 mod audit;
 mod link;
 mod logs;
+mod play;
 mod setup;
 mod summary;
 mod tour;
@@ -10,11 +11,21 @@ mod tour;
 use crate::io::{self, OutputFile};
 use anyhow::{Context, Result};
 pub(crate) use logs::Logs;
-use pegasus_lab::{Coverage, Frame, Session};
-use pegasus_server::{Selector, Server};
+use logs::Unmatched;
+use pegasus_lab::Coverage;
+use pegasus_server::Selector;
+pub(crate) use play::{Instrument, play};
 pub(crate) use setup::{Setup, assignment};
 use std::path::PathBuf;
 pub(crate) use summary::notes;
+
+/// What follows the demo when it was given no flags.
+const NEXT_STEPS: &str = "
+That was the demo. Next, try:
+  pegasus run --bots 2 --replay replay.html   watch players in it
+  pegasus new mymod                           start a mod of your own
+  pegasus run --help                          run an existing one
+";
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -47,15 +58,6 @@ fn watched_field(text: &str) -> Result<(Selector, String), &'static str> {
     Ok((entity.into(), field.to_owned()))
 }
 
-/// Something that watches a run.
-pub(crate) trait Instrument {
-    /// Called when the level has started, and after each frame.
-    fn record(&mut self, server: &mut Server, frame: &Frame) -> Result<()>;
-
-    /// Called at the end, also of a run that a fault has cut short.
-    fn finish(self: Box<Self>, server: &mut Server) -> Result<()>;
-}
-
 pub(crate) fn main(arguments: &Arguments) -> Result<()> {
     let json = arguments.json.as_deref().map(OutputFile::create).transpose()?;
     let stops = arguments.setup.stops();
@@ -72,7 +74,9 @@ pub(crate) fn main(arguments: &Arguments) -> Result<()> {
         let vm = &mut session.server.vm;
         vm.set_observer(Some(Box::new(Coverage::new(vm.program()))));
     }
-    let outcome = play(&mut session, &title, &arguments.setup, &arguments.logs, |_, _| {})?;
+    let watched = arguments.watch_field.iter().map(|(entities, _)| entities.clone()).collect();
+    let outcome =
+        play(&mut session, &title, &arguments.setup, &arguments.logs, Unmatched(watched))?;
     io::report(&(summary::text(&title, &session) + &link::text(&mut session.server)));
     let mut summary = summary::json(&session);
     summary["modules"] = link::json(&mut session.server);
@@ -86,47 +90,8 @@ pub(crate) fn main(arguments: &Arguments) -> Result<()> {
         summary["error"] = format!("{fault:#}").into();
     }
     json.map_or(Ok(()), |file| file.finish_with(format!("{summary:#}\n")))?;
+    if std::env::args_os().len() == 2 {
+        io::report(NEXT_STEPS);
+    }
     outcome
-}
-
-/// Plays a session to its end, writes the files that `logs` asks for, and reports what was amiss.
-/// `after_frame` sees frame 0 too. The inner error is the mod's fault, after which the frames so
-/// far are still worth reporting.
-pub(crate) fn play(
-    session: &mut Session,
-    title: &str,
-    setup: &Setup,
-    logs: &Logs,
-    mut after_frame: impl FnMut(&mut Server, &Frame),
-) -> Result<Result<()>> {
-    let mut instruments = logs.instruments(&session.server, title)?;
-    let save = logs.save.as_deref().map(OutputFile::create).transpose()?;
-    let mut outcome = Ok(());
-    for number in 0..=setup.frames {
-        let frame = match if number == 0 { session.start() } else { session.step() } {
-            Ok(frame) => frame,
-            Err(fault) => {
-                io::print(session.take_output().console)?;
-                outcome = Err(fault).context(format!("{title}: frame {number}"));
-                break;
-            }
-        };
-        io::print(&frame.console)?;
-        after_frame(&mut session.server, &frame);
-        for instrument in &mut instruments {
-            instrument.record(&mut session.server, &frame)?;
-        }
-    }
-    for instrument in instruments {
-        instrument.finish(&mut session.server)?;
-    }
-    session.server.note_fallen();
-    io::report(&summary::notes(&session.server));
-    if setup.audit_traces {
-        io::report(&audit::text(session.server.extension()));
-    }
-    if let (Ok(()), Some(file)) = (&outcome, save) {
-        file.finish_with(session.server.save())?;
-    }
-    Ok(outcome)
 }

@@ -183,13 +183,18 @@ impl Setup {
             let (audit, tapped) = Audit::new(&program)?;
             (extensions, program) = (extensions.with(audit), tapped);
         }
-        let server =
+        let mut server =
             Server::new(program, level, options, extensions).context(loaded.name.clone())?;
         let script = match &self.input {
             Some(path) => Script::parse(&io::read(path)?, &server)
                 .map_err(|cause| anyhow!("{}, {cause}", path.display()))?,
             None => Script::default(),
         };
+        if script.last_frame() > self.frames {
+            let (last, frames) = (script.last_frame(), self.frames);
+            let subject = format!("the script goes on to frame {last}, and --frames is {frames}");
+            server.note("actions that come after the last frame", subject);
+        }
         let session = Session::new(server, script).with_bots(self.bots);
         Ok((
             save.into_iter().fold(session, |session, (save, name)| session.with_save(save, name)),

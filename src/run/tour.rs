@@ -1,9 +1,10 @@
 //! Several maps and seeds at once, across threads, ending in one table.
 
+use super::play::each_frame;
 use super::{Setup, summary};
 use crate::io::{self, OutputFile};
 use crate::mod_source::Mod;
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use indicatif::ProgressBar;
 use rayon::prelude::*;
 use serde_json::{Value, json};
@@ -62,11 +63,8 @@ pub(super) fn main(setup: &Setup, stops: &[Stop], json: Option<OutputFile>) -> R
 
 fn play(setup: &Setup, loaded: &Mod, stop: &Stop) -> Result<Value> {
     let (mut session, title) = setup.session_at(loaded, stop, false)?;
-    for number in 0..=setup.frames {
-        let frame = if number == 0 { session.start() } else { session.step() };
-        frame.with_context(|| format!("{title}, seed {}: frame {number}", stop.seed))?;
-    }
-    session.server.note_fallen();
+    let title = format!("{title}, seed {}", stop.seed);
+    each_frame(&mut session, &title, setup.frames, |_, _| Ok(()))??;
     Ok(summary::json(&session))
 }
 

@@ -83,6 +83,46 @@ fn bad_input_is_named_with_its_cause() {
     scratch.refused("build mod.qc -o mod.qc", &["mod.qc", "would replace a source"]);
 }
 
+#[test]
+fn no_output_replaces_an_input() {
+    let scratch = Scratch::new();
+    scratch.write("mod.qc", "#include \"part.h\"").write("part.h", COUNTER).write("input", "#");
+    scratch.ok("build mod.qc -o good.dat");
+    for line in [
+        "run mod.qc --input input --json input",
+        "run mod.qc --input input --state ./input",
+        "run good.dat --events good.dat",
+        "build mod.qc -o part.h",
+    ] {
+        scratch.refused(line, &["both an input and an output"]);
+    }
+    assert_eq!((scratch.read("input"), scratch.read("part.h")), ("#".into(), COUNTER.into()));
+}
+
+#[test]
+fn what_a_flag_or_a_script_asks_in_vain_is_noted() {
+    let scratch = Scratch::new();
+    scratch.write("mod.qc", COUNTER).write("input", "1 1 join A\n2 2 jump 1\n9 1 leave");
+    let flags = "--state state --state-class clock,clok --watch-field klock.count";
+    let notes =
+        scratch.ok(&format!("run mod.qc --frames 8 --clients 2 --input input {flags}")).stderr;
+    for note in ["any frame: clok, klock\n", "not in the game: client 2\n", "to frame 9, and"] {
+        assert!(notes.contains(note), "{notes}");
+    }
+    assert!(!scratch.ok("run mod.qc --frames 9 --clients 2 --input input").stderr.contains("last"));
+}
+
+#[test]
+fn cvars_and_aliases_past_their_limit_are_noted() {
+    let scratch = Scratch::new();
+    let config: String = (0..4097).map(|n| format!("set c{n} 1; alias a{n} wait\n")).collect();
+    scratch.write("mod.qc", COUNTER).write("quake.rc", config + "alias a0 temp1 5; a0");
+    let notes = scratch.ok("run mod.qc --frames 0").stderr;
+    for note in ["aliases dropped at the limit of 4,096: a4096\n", "cvars dropped", "temp1 5"] {
+        assert!(notes.contains(note), "{notes}");
+    }
+}
+
 /// <https://github.com/sezero/quakespasm/issues/58>
 #[test]
 fn a_long_loop_finishes_and_an_endless_one_is_traced() {

@@ -155,3 +155,25 @@ fn saves_pass_both_ways_with_darkplaces() {
         assert!(again.contains(line), "no {line} in\n{again}\n{log}");
     }
 }
+
+#[test]
+fn what_was_precached_late_is_kept_and_a_stray_model_index_is_noted() {
+    let source = r#"void() worldspawn = {};
+        void() cry = { setmodel(self, "an imp.mdl"); sound(self, 0, "imp.wav", 1, 1); };
+        void() imp = {
+            setmodel(self, precache_model("an imp.mdl"));
+            precache_sound("imp.wav");
+            self.think = cry;
+            self.nextthink = time + 1;
+        };"#;
+    let scratch = Scratch::new();
+    scratch.write("mod.qc", source).write("input", "1 1 spawn imp 0 0 50");
+    scratch.ok("run mod.qc --input input --frames 1 --save one.sav");
+    let notes = scratch.ok("run mod.qc --load one.sav --frames 99").stderr;
+    assert!(!notes.contains("without a precache") && !notes.contains("indices"), "{notes}");
+    scratch.ok("run mod.qc --load one.sav --frames 0 --save two.sav");
+    assert_eq!(scratch.read("one.sav"), scratch.read("two.sav"));
+    scratch.write("bare.sav", scratch.read("one.sav").replace("// pegasus model", "//"));
+    let notes = scratch.ok("run mod.qc --load bare.sav --frames 0").stderr;
+    assert!(notes.contains("name no precached model") && notes.contains("of imp"), "{notes}");
+}

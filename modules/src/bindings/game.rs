@@ -236,10 +236,6 @@ pub(super) fn end_frame(server: &mut Server) -> Result {
 
 /// Does what an input script says that a client does.
 pub(super) fn obey(server: &mut Server, client: Entity, verb: &str, words: &[Vec<u8>]) -> Result {
-    if !server.is_client(client) {
-        server.note("actions of clients that are not in the game", format!("{} {verb}", client.0));
-        return Ok(());
-    }
     let slot = client.0 as Slot;
     match verb {
         "kick" => super::players::drop_client(server, slot, players::Reason::Kicked),

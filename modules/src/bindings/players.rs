@@ -39,7 +39,8 @@ pub(super) fn drop_client(server: &mut Server, slot: Slot, reason: Reason) -> Re
         game.players.iter_mut().for_each(|list| list.disconnect(slot, reason));
         Ok(())
     })?;
-    server.act(Entity(slot.into()), &Action::Leave)
+    let client = Entity(slot.into());
+    if server.is_client(client) { server.act(client, &Action::Leave) } else { Ok(()) }
 }
 
 fn silence(game: &mut Game, slot: Slot, on: bool) {

@@ -1,13 +1,14 @@
 //! Quake's text saved games, version 5.
 //!
 //! A save is a header of one value a line, a block of globals, and a block for each entity, empty if
-//! it is removed. It has room for one player, so ours describe their clients in comments after the
-//! header, which other engines skip.
+//! it is removed. It has room for one player, so ours describe their clients and late precaches in
+//! comments after the header, which other engines skip.
 
 mod read;
 mod restore;
 mod write;
 
+use crate::precache::Asset;
 use std::collections::BTreeMap;
 
 const VERSION: u32 = 5;
@@ -28,6 +29,8 @@ pub struct Save {
     slots: u32,
     /// What each client that is in the game carries from level to level.
     clients: BTreeMap<u32, [f32; 16]>,
+    /// Each with its line.
+    precaches: Vec<(usize, Asset, Vec<u8>)>,
 }
 
 impl Save {

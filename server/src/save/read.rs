@@ -1,6 +1,7 @@
 //! Reading a save's header, and checking the form of the rest.
 
 use super::{LIGHT_STYLES, OURS, Save, VERSION};
+use crate::precache::{Asset, MAX_PRECACHED};
 use crate::server::MAX_CLIENTS;
 use pegasus_bsp::{EntityText, parse_entities};
 use pegasus_text::{decode, leading_number, readable};
@@ -36,7 +37,9 @@ impl Save {
         while !header.rest.trim_ascii_start().starts_with(b"{") {
             match header.next_line().ok_or_else(|| header.ends_before("the globals"))? {
                 [] => {}
-                line @ [b'/', b'/', ..] => ours.add(line).map_err(|cause| header.error(cause))?,
+                line @ [b'/', b'/', ..] => {
+                    ours.add(header.line, line).map_err(|cause| header.error(cause))?
+                }
                 line if line.contains(&b'"') => {
                     return Err(header.error("expected a light style or `{`, found a key"));
                 }
@@ -57,12 +60,12 @@ impl Save {
                 "line {line}: the file is cut short at {found} of {wanted} entities"
             ));
         }
-        let mut clients = ours.clients;
+        let Comments { mut clients, precaches, .. } = ours;
         if ours.slots.is_none() {
             let name = |slot: u32| entities[slot as usize].get("netname").unwrap_or_default();
             clients.extend((1..=slots).filter(|&slot| !name(slot).is_empty()).map(|s| (s, parms)));
         }
-        Ok(Self { blocks, map, map_line, skill, time, light_styles, slots, clients })
+        Ok(Self { blocks, map, map_line, skill, time, light_styles, slots, clients, precaches })
     }
 }
 
@@ -147,20 +150,21 @@ struct Comments {
     slots: Option<u32>,
     entities: usize,
     clients: BTreeMap<u32, [f32; 16]>,
+    precaches: Vec<(usize, Asset, Vec<u8>)>,
 }
 
 impl Comments {
-    fn add(&mut self, line: &[u8]) -> Result<(), String> {
+    fn add(&mut self, number: usize, line: &[u8]) -> Result<(), String> {
         let words = |text| <[u8]>::split(text, u8::is_ascii_whitespace).filter(|w| !w.is_empty());
         let mut rest = words(line);
         if !words(OURS.as_bytes()).eq(rest.by_ref().take(2)) {
             return Ok(());
         }
         let damaged = || format!("`{}` is damaged", shown(line));
-        self.add_words(&rest.take(20).collect::<Vec<_>>()).ok_or_else(damaged)
+        self.add_words(number, &rest.take(20).collect::<Vec<_>>()).ok_or_else(damaged)
     }
 
-    fn add_words(&mut self, words: &[&[u8]]) -> Option<()> {
+    fn add_words(&mut self, line: usize, words: &[&[u8]]) -> Option<()> {
         let slot = |word, most| number(word).filter(|slot| (1..=most).contains(slot));
         match words {
             [b"slots", count] if self.slots.is_none() => {
@@ -171,6 +175,12 @@ impl Comments {
                 let parms: Vec<f32> =
                     parms.iter().map(|parm| number(parm)).collect::<Option<_>>()?;
                 self.clients.insert(slot(client, self.slots?)?, parms.try_into().ok()?);
+            }
+            [kind @ (b"model" | b"sound"), name @ ..]
+                if self.precaches.len() < 2 * MAX_PRECACHED =>
+            {
+                let asset = if *kind == b"model" { Asset::Model } else { Asset::Sound };
+                self.precaches.push((line, asset, name.join(&b' ')));
             }
             _ => return None,
         }

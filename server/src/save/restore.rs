@@ -3,6 +3,7 @@
 use super::Save;
 use super::read::{number, shown};
 use super::write::saved_globals;
+use crate::precache::Asset;
 use crate::{Action, Notice, Result, Server};
 use pegasus_bsp::{EntityText, parse_entities};
 use pegasus_progs::{Def, Kind};
@@ -72,6 +73,7 @@ struct Restorer<'a> {
 
 impl Restorer<'_> {
     fn restore(&mut self, globals: &EntityText<'_>, entities: &[EntityText<'_>]) -> Result {
+        self.restore_precaches()?;
         self.restore_globals(globals)?;
         let mut blocks = vec![None; self.renumber(self.count).0 as usize];
         for (number, block) in (0..).zip(entities) {
@@ -82,8 +84,7 @@ impl Restorer<'_> {
         for (entity, block) in (0..).map(Entity).zip(blocks) {
             if entity.0 as usize == self.server.vm.entity_count() {
                 let line = block.map_or(globals.line, |block| block.line);
-                let full = |fault: Fault| Fault::new(format!("line {line}: {}", fault.message()));
-                self.server.spawn_new().map_err(full)?;
+                self.server.spawn_new().map_err(|fault| at_line(line, fault.message()))?;
             }
             self.restore_entity(entity, block)?;
         }
@@ -98,6 +99,18 @@ impl Restorer<'_> {
     fn renumber(&self, number: u32) -> Entity {
         let added = self.server.options.clients - self.save.slots;
         Entity(if number > self.save.slots { number + added } else { number })
+    }
+
+    fn restore_precaches(&mut self) -> Result {
+        for (line, asset, name) in &self.save.precaches {
+            let name = self.server.vm.new_string(&unescape(name));
+            let done = name.and_then(|name| match asset {
+                Asset::Model => self.server.precache_model(name),
+                Asset::Sound => self.server.precache_sound(name),
+            });
+            done.map_err(|fault| at_line(*line, fault.message()))?;
+        }
+        Ok(())
     }
 
     fn restore_globals(&mut self, block: &EntityText<'_>) -> Result {
@@ -146,6 +159,11 @@ impl Restorer<'_> {
         let fields = *self.server.entity(entity);
         self.server.link(entity);
         *self.server.entity_mut(entity) = fields;
+        // No refusal, as an edited mod may well precache less.
+        if !(0.0..self.server.world.precache.models.len() as f32).contains(&fields.modelindex) {
+            let subject = format!("{} of {}", fields.modelindex, self.server.describe(entity));
+            self.server.note("saved model indices that name no precached model", subject);
+        }
         Ok(())
     }
 
@@ -216,8 +234,12 @@ impl Restorer<'_> {
     fn at(&self, word: &[u8], cause: String) -> Fault {
         let before = &self.save.blocks[..word.as_ptr().addr() - self.save.blocks.as_ptr().addr()];
         let line = before.iter().filter(|&&byte| byte == b'\n').count() + 1;
-        Fault::new(format!("line {line}: {cause}"))
+        at_line(line, &cause)
     }
+}
+
+fn at_line(line: usize, cause: &str) -> Fault {
+    Fault::new(format!("line {line}: {cause}"))
 }
 
 fn is_name(key: &[u8]) -> bool {

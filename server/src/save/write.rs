@@ -1,6 +1,7 @@
 //! Writing a save.
 
 use super::{LIGHT_STYLES, OURS, VERSION};
+use crate::precache::Asset;
 use crate::{Server, Value, whole_fields};
 use pegasus_progs::{Def, Kind, Progs};
 use pegasus_text::readable;
@@ -29,7 +30,15 @@ impl Server {
             writer.entity(Entity(number), &fields);
             number += 1;
         }
-        [self.save_header(number).into_bytes(), writer.out].concat()
+        [self.save_header(number).into_bytes(), self.late_precaches(), writer.out].concat()
+    }
+
+    fn late_precaches(&self) -> Vec<u8> {
+        let line = |(asset, name): &(Asset, Vec<u8>)| {
+            let kind = if matches!(asset, Asset::Model) { "model" } else { "sound" };
+            [format!("{OURS} {kind} ").as_bytes(), &escape(name), b"\n"].concat()
+        };
+        self.world.precache.late.iter().flat_map(line).collect()
     }
 
     fn save_header(&self, entities: u32) -> String {

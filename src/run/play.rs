@@ -1,0 +1,67 @@
+//! The loop over a run's frames.
+
+use super::{Logs, Setup, audit, summary};
+use crate::io::{self, OutputFile};
+use anyhow::{Context, Result};
+use pegasus_lab::{Frame, Session};
+use pegasus_server::Server;
+
+/// Something that watches a run.
+pub(crate) trait Instrument {
+    /// Called when the level has started, and after each frame.
+    fn record(&mut self, server: &mut Server, frame: &Frame) -> Result<()>;
+
+    /// Called at the end, also of a run that a fault has cut short.
+    fn finish(self: Box<Self>, _: &mut Server) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// Plays a session past `first` and the files that `logs` asks for, prints the mod's text, and
+/// reports what was amiss. The result is that of [`each_frame`].
+pub(crate) fn play(
+    session: &mut Session,
+    title: &str,
+    setup: &Setup,
+    logs: &Logs,
+    first: impl Instrument,
+) -> Result<Result<()>> {
+    let mut instruments: Vec<Box<dyn Instrument + '_>> =
+        logs.instruments(&session.server, title)?;
+    instruments.insert(0, Box::new(first));
+    let save = logs.save.as_deref().map(OutputFile::create).transpose()?;
+    let outcome = each_frame(session, title, setup.frames, |server, frame| {
+        io::print(&frame.console)?;
+        instruments.iter_mut().try_for_each(|instrument| instrument.record(server, frame))
+    })?;
+    io::print(session.take_output().console)?;
+    for instrument in instruments {
+        instrument.finish(&mut session.server)?;
+    }
+    io::report(&summary::notes(&session.server));
+    if setup.audit_traces {
+        io::report(&audit::text(session.server.extension()));
+    }
+    if let (Ok(()), Some(file)) = (&outcome, save) {
+        file.finish_with(session.server.save())?;
+    }
+    Ok(outcome)
+}
+
+/// Starts the level, which is frame 0, and runs the frames after it. The outer error is `visit`'s.
+/// The inner is the mod's fault, after which the frames so far are still worth reporting.
+pub(super) fn each_frame(
+    session: &mut Session,
+    title: &str,
+    frames: u64,
+    mut visit: impl FnMut(&mut Server, &Frame) -> Result<()>,
+) -> Result<Result<()>> {
+    for number in 0..=frames {
+        match if number == 0 { session.start() } else { session.step() } {
+            Ok(frame) => visit(&mut session.server, &frame)?,
+            Err(fault) => return Ok(Err(fault).context(format!("{title}: frame {number}"))),
+        }
+    }
+    session.server.note_fallen();
+    Ok(Ok(()))
+}
