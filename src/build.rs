@@ -1,7 +1,8 @@
 //! `pegasus build`: source in, `progs.dat` out.
 
 use crate::io::{self, OutputFile};
-use crate::mod_source::{self, CompileArguments, Entry, counted};
+use crate::mod_source::{self, CompileArguments, Entry};
+use crate::wording::counted;
 use anyhow::{Result, bail, ensure};
 use std::path::{Path, PathBuf};
 
@@ -84,7 +85,7 @@ fn listed_output(folder: &Path, name: &str) -> Result<PathBuf> {
         .or_else(|| Some(target.parent()?.canonicalize().ok()?.join("new.dat")));
     if let Some(real) = real {
         let is_safe =
-            real.starts_with(mod_source::reach(folder)?) && mod_source::has_extension(&real, "dat");
+            real.starts_with(mod_source::reach(folder)?) && io::has_extension(&real, "dat");
         ensure!(
             is_safe,
             "{} is a link that leads out of the mod; name the output with -o",

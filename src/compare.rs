@@ -2,13 +2,13 @@
 
 use crate::game::{GameArguments, list_maps};
 use crate::io::{self, OutputFile};
-use crate::mod_source::counted;
 use crate::question::{self, EmulatorArguments};
+use crate::wording::{flag, wrong_answers};
 use anyhow::{Result, anyhow};
 use clap::value_parser;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use pegasus_bsp::Geometry;
-use pegasus_lab::traces::{Comparison, Contest, Costs, Counts, Moves, read_box};
+use pegasus_lab::traces::{Comparison, Contest, Costs, Moves, read_box};
 use rayon::prelude::*;
 use std::fmt::Write;
 use std::path::PathBuf;
@@ -47,8 +47,8 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn main(arguments: &Arguments) -> Result<()> {
-    let json = arguments.json.as_deref().map(OutputFile::create).transpose()?;
-    let html = arguments.html.as_deref().map(OutputFile::create).transpose()?;
+    let json = OutputFile::if_named(&arguments.json)?;
+    let html = OutputFile::if_named(&arguments.html)?;
     let size = arguments
         .size
         .as_deref()
@@ -72,8 +72,7 @@ pub(crate) fn main(arguments: &Arguments) -> Result<()> {
         let count = total / maps.len() + usize::from(index < total % maps.len());
         let seed = u64::from(arguments.seed) | (index as u64) << 48;
         let moves = batch.as_deref().map_or(Moves::Sampled { count, seed, size }, Moves::Given);
-        let flags =
-            [question::flag("map", map), arguments.game.flags(), arguments.emulator.flags()];
+        let flags = [flag("map", map), arguments.game.flags(), arguments.emulator.flags()];
         let command = format!("pegasus trace{}", flags.concat());
         let comparison =
             Comparison::new(&tracebox, &level, moves, &command, |done| bar.inc(done as u64))?;
@@ -136,11 +135,4 @@ fn write_rates(title: &str, contest: &Contest, out: &mut String) -> Result<()> {
         writeln!(out, "  {name:<28} {:>8}  {clear:<28} {block}", counts.samples)?;
     }
     Ok(writeln!(out)?)
-}
-
-/// Such as `3 false clears, 1 false block`.
-pub(crate) fn wrong_answers(counts: Counts) -> String {
-    let kinds = [(counts.false_clear, "false clear"), (counts.false_block, "false block")];
-    let found = kinds.into_iter().filter(|&(count, _)| count > 0);
-    found.map(|(count, kind)| counted(count as usize, kind)).collect::<Vec<_>>().join(", ")
 }

@@ -12,7 +12,7 @@ use std::path::PathBuf;
   pegasus disasm mymod --function T_Damage -O0")]
 pub(crate) struct Arguments {
     /// A mod's folder, a source list, one .qc file or a progs.dat
-    #[arg(value_name = "MOD")]
+    #[arg(value_name = "MOD", default_value = ".")]
     source: PathBuf,
     /// List only this function
     #[arg(long, value_name = "NAME")]

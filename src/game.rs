@@ -1,8 +1,8 @@
 //! Finding the game's files, and a map among them.
 
-use crate::mod_source::has_extension;
-use crate::question::flag;
-use crate::{embedded, io};
+use crate::embedded;
+use crate::io::{self, has_extension};
+use crate::wording::flag;
 use anyhow::{Context, Result, anyhow, bail};
 use pegasus_server::{FileError, Files, Level};
 use pegasus_text::find_any_case;
@@ -100,17 +100,22 @@ pub(crate) fn load_level(map: &Path, files: &Files) -> Result<Level> {
         text.rsplit_once('.').filter(|(_, end)| is_extension(end)).map_or(&*text, |(name, _)| name);
     let level = files.level(name.strip_prefix("maps/").unwrap_or(name));
     level.map_err(|error| match error {
-        FileError::Missing { .. } => anyhow!("map {text} is not a file, and {error}"),
+        FileError::Missing { .. } => {
+            anyhow!("map {text} is not a file, and {error}; --basedir and --game add game folders")
+        }
         _ => error.into(),
     })
 }
 
-/// The maps of `--map`, where a folder stands for its `.bsp` files. With none, the default map.
+/// The maps of `--map`, where a folder stands for its `.bsp` files, or else for its `.map` files.
+/// With none, the default map.
 pub(crate) fn list_maps(named: &[PathBuf]) -> Vec<Option<PathBuf>> {
     let mut maps = Vec::new();
     for map in named {
         let files = map.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-        let mut inside: Vec<_> = files.filter(|file| has_extension(file, "bsp")).collect();
+        let mut inside: Vec<_> = files.collect();
+        let is_compiled = inside.iter().any(|file| has_extension(file, "bsp"));
+        inside.retain(|file| has_extension(file, if is_compiled { "bsp" } else { "map" }));
         inside.sort();
         maps.extend(
             if inside.is_empty() { vec![map.clone()] } else { inside }.into_iter().map(Some),

@@ -1,6 +1,5 @@
 //! Files and streams. Every error names its file, and no file is left half-written.
 
-use crate::mod_source::has_extension;
 use anyhow::{Context, Result, ensure};
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -79,6 +78,10 @@ pub(crate) fn is_closed_pipe(error: &anyhow::Error) -> bool {
     error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
 }
 
+pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|end| end.eq_ignore_ascii_case(extension))
+}
+
 fn folder_of(file: &Path) -> &Path {
     file.parent().unwrap_or(file)
 }
@@ -109,6 +112,10 @@ impl OutputFile {
         let (file, is_draft, target) =
             open().with_context(|| format!("cannot write {}", path.display()))?;
         Ok(Self { target, is_draft, writer: BufWriter::new(file) })
+    }
+
+    pub(crate) fn if_named(path: &Option<PathBuf>) -> Result<Option<Self>> {
+        path.as_deref().map(Self::create).transpose()
     }
 
     pub(crate) fn write<T>(

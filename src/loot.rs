@@ -43,7 +43,7 @@ pub(crate) fn main(arguments: &Arguments) -> Result<()> {
     let kills = arguments.kills.unwrap_or(USUAL_KILLS.min(USUAL_ROLLS / rolls));
     let most = MAX_ROLLS / rolls;
     ensure!(kills <= most, "{name}: --kills is over the limit of {most} for tables of this size");
-    let json = arguments.json.as_deref().map(OutputFile::create).transpose()?;
+    let json = OutputFile::if_named(&arguments.json)?;
 
     let tables: Vec<_> = tables.iter().collect();
     let results: Vec<_> = tables

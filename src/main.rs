@@ -14,8 +14,10 @@ mod question;
 mod run;
 mod test;
 mod trace;
+mod wording;
 
 use clap::{CommandFactory, Parser, Subcommand};
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 /// Runs Quake mods without Quake.
@@ -63,8 +65,28 @@ fn misuse(message: &str) -> anyhow::Error {
     clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, format!("{message}\n")).into()
 }
 
+/// Joins the numbers after `--from`, `--to` and `--box` into one argument, so that they need no
+/// quotes. The parser cannot: it would take a negative number for a flag, or a flag for a number.
+fn join_numbers(arguments: impl Iterator<Item = OsString>) -> Vec<OsString> {
+    let mut joined: Vec<OsString> = Vec::new();
+    for argument in arguments {
+        let is_number =
+            argument.to_str().is_some_and(|text| text.trim_end_matches(',').parse::<f32>().is_ok());
+        match &mut joined[..] {
+            [.., flag, value]
+                if is_number && ["--from", "--to", "--box"].iter().any(|name| flag == name) =>
+            {
+                value.push(" ");
+                value.push(argument);
+            }
+            _ => joined.push(argument),
+        }
+    }
+    joined
+}
+
 fn main() -> ExitCode {
-    let result = match Arguments::parse_from(question::join_numbers(std::env::args_os())).command {
+    let result = match Arguments::parse_from(join_numbers(std::env::args_os())).command {
         Command::New(arguments) => new::main(&arguments),
         Command::Build(arguments) => build::main(&arguments),
         Command::Disasm(arguments) => disasm::main(&arguments),

@@ -52,9 +52,9 @@ pub(crate) fn main(arguments: &Arguments) -> Result<()> {
         Some(path) => Some((path, Baseline::parse(&io::read(path)?).map_err(|e| blame(path, e))?)),
         None => None,
     };
-    let create = |path: &Option<PathBuf>| path.as_deref().map(OutputFile::create).transpose();
-    let (html, json) = (create(&arguments.html)?, create(&arguments.json)?);
-    let speedscope = create(&arguments.speedscope)?;
+    let (html, json) =
+        (OutputFile::if_named(&arguments.html)?, OutputFile::if_named(&arguments.json)?);
+    let speedscope = OutputFile::if_named(&arguments.speedscope)?;
 
     let (mut session, title) = arguments.setup.session(arguments.logs.wants_events())?;
     let most = Profiler::max_frames(&session.server);

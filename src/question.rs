@@ -1,13 +1,13 @@
 //! What `trace`, `compare` and the audit share: the map with its brushes, the emulator, the batch.
 
 use crate::game::{GameArguments, load_level};
+use crate::wording::flag;
 use crate::{embedded, io, mod_source};
 use anyhow::{Context, Result, anyhow};
 use pegasus_bsp::{Geometry, Sweep};
 use pegasus_lab::traces::{Tracebox, read_batch};
 use pegasus_server::Level;
 use pegasus_text::{Words, decode, find_any_case};
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -48,19 +48,6 @@ impl EmulatorArguments {
     }
 }
 
-/// ` --name value` if there is a value, quoted if it must be, in a way that common shells share.
-pub(crate) fn flag(name: &str, value: Option<&Path>) -> String {
-    let Some(value) = value.map(Path::to_string_lossy) else { return String::new() };
-    let is_plain = |letter: char| letter.is_alphanumeric() || "/\\._-:+".contains(letter);
-    match &*value {
-        plain if plain.chars().all(is_plain) => format!(" --{name} {plain}"),
-        live if live.contains(['$', '`', '"', '!']) => {
-            format!(" --{name} '{}'", live.replace('\'', r"'\''"))
-        }
-        other => format!(" --{name} \"{other}\""),
-    }
-}
-
 /// The named map, or else the demo's.
 pub(crate) fn level(map: Option<&Path>, game: &GameArguments) -> Result<Level> {
     let Some(map) = map else { return embedded::level() };
@@ -90,24 +77,4 @@ pub(crate) fn batch(path: &Path) -> Result<Vec<Sweep>> {
         io::report(&format!("note: {name} holds no moves\n"));
     }
     Ok(sweeps)
-}
-
-/// Joins the numbers after `--from`, `--to` and `--box` into one argument, so that they need no
-/// quotes. The parser cannot: it would take a negative number for a flag, or a flag for a number.
-pub(crate) fn join_numbers(arguments: impl Iterator<Item = OsString>) -> Vec<OsString> {
-    let mut joined: Vec<OsString> = Vec::new();
-    for argument in arguments {
-        let is_number =
-            argument.to_str().is_some_and(|text| text.trim_end_matches(',').parse::<f32>().is_ok());
-        match &mut joined[..] {
-            [.., flag, value]
-                if is_number && ["--from", "--to", "--box"].iter().any(|name| flag == name) =>
-            {
-                value.push(" ");
-                value.push(argument);
-            }
-            _ => joined.push(argument),
-        }
-    }
-    joined
 }

@@ -1,7 +1,8 @@
 //! `pegasus test`: runs each of a mod's `test_*` functions in a fresh server.
 
 use crate::game::{GameArguments, load_level};
-use crate::mod_source::{self, CompileArguments, counted};
+use crate::mod_source::{self, CompileArguments};
+use crate::wording::counted;
 use crate::{io, run};
 use anyhow::{Context, Result, ensure};
 use pegasus_bsp::Sketch;

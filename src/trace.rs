@@ -3,6 +3,7 @@
 use crate::game::GameArguments;
 use crate::io;
 use crate::question::{self, EmulatorArguments};
+use crate::wording::{short, size, vector};
 use anyhow::{Context, Result, anyhow, ensure};
 use glam::Vec3;
 use pegasus_bsp::{Geometry, HullSize, Parry, Solids, Sweep, Trace};
@@ -204,21 +205,6 @@ fn row(trace: &Trace, out: &mut String) -> Result<()> {
         *out += if flag { "\t1" } else { "\t0" };
     }
     Ok(writeln!(out)?)
-}
-
-fn short(number: f32) -> f64 {
-    (f64::from(number) * 1e3).round() / 1e3 + 0.0
-}
-
-/// As QuakeC writes one, to three decimals at most.
-pub(crate) fn vector(vector: Vec3) -> String {
-    let [x, y, z] = vector.to_array().map(short);
-    format!("'{x} {y} {z}'")
-}
-
-fn size(size: Vec3) -> String {
-    let [x, y, z] = size.to_array().map(short);
-    format!("{x}×{y}×{z}")
 }
 
 fn outcome(trace: &Trace) -> String {

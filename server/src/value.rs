@@ -4,7 +4,7 @@ use crate::{Result, Server, fault};
 use glam::Vec3;
 use pegasus_progs::{Def, Kind, Progs};
 use pegasus_text::{leading_number, readable};
-use pegasus_vm::{Entity, Func, Str, Vm};
+use pegasus_vm::{Func, Str, Vm};
 use rustc_hash::FxHashSet;
 use std::fmt::{self, Display, Formatter, Write};
 

@@ -1,7 +1,7 @@
 //! Compiles source that lies on disk, and shows what the compiler has to say.
 
-use super::has_extension;
-use crate::io;
+use crate::io::{self, has_extension};
+use crate::wording::counted;
 use anyhow::{Context, Result, bail, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use pegasus_qcc::{Diagnostic, Optimisation, Options, Output, Program, Warning};
@@ -11,6 +11,9 @@ use std::path::{Path, PathBuf};
 
 /// What a lone `.qc` file gets in front of it, unless it declares the engine's globals itself.
 pub(super) const DEFINITIONS: (&str, &str) = ("pegasus:defs.qc", include_str!("../../qc/defs.qc"));
+
+const TOO_FAR: &str =
+    "it lies beyond the parent of the source's folder; --read-anywhere allows that";
 
 /// Files that any source can name, wherever it lies.
 const BUILT_IN: &[(&str, &str)] = &[
@@ -57,8 +60,8 @@ impl CompileArguments {
         let folder = entry.parent().unwrap_or(Path::new(""));
         let reach = (!self.read_anywhere).then(|| reach(folder)).transpose()?;
         let name = entry.file_name().unwrap_or_default().to_string_lossy();
-        let text =
-            read_source(entry).with_context(|| format!("cannot read {}", entry.display()))?;
+        let text = read_source(entry, reach.as_deref())
+            .with_context(|| format!("cannot read {}", entry.display()))?;
         let is_whole = !has_extension(entry, "qc") || declares_engine_globals(&text);
         let options = Options {
             optimisation: match self.optimisation {
@@ -113,10 +116,6 @@ pub(crate) fn program_of(output: Output, entry: &Path) -> Result<Program> {
     })
 }
 
-pub(crate) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
 /// The folder under which source that lies in `folder` may name files: its parent.
 pub(crate) fn reach(folder: &Path) -> Result<PathBuf> {
     let real = Path::new(".").join(folder).canonicalize();
@@ -131,22 +130,21 @@ fn declares_engine_globals(saved: &[u8]) -> bool {
 }
 
 fn read_named(folder: &Path, name: &str, reach: Option<&Path>) -> Result<Vec<u8>> {
-    const TOO_FAR: &str =
-        "it lies beyond the parent of the source's folder; --read-anywhere allows that";
     let is_absolute = name.starts_with('/') || name.contains(':');
     ensure!(reach.is_none() || !name.starts_with("../../"), TOO_FAR);
     let found = if is_absolute { Some(name.into()) } else { find_any_case(folder, name) };
-    // It is the real path that counts, as a link can lead anywhere.
-    match (found.and_then(|path| path.canonicalize().ok()), reach) {
-        (Some(path), Some(reach)) if !path.starts_with(reach) => bail!(TOO_FAR),
-        (None, Some(_)) if is_absolute => bail!(TOO_FAR),
-        (None, _) => bail!("no such file"),
-        (Some(path), _) => read_source(&path),
+    match found.filter(|path| path.exists()) {
+        Some(path) => read_source(&path, reach),
+        None if is_absolute && reach.is_some() => bail!(TOO_FAR),
+        None => bail!("no such file"),
     }
 }
 
 /// Stops just past the compiler's limit, which it then reports.
-fn read_source(path: &Path) -> Result<Vec<u8>> {
+fn read_source(path: &Path, reach: Option<&Path>) -> Result<Vec<u8>> {
+    // It is the real path that counts, as a link can lead anywhere.
+    let real = path.canonicalize()?;
+    ensure!(reach.is_none_or(|reach| real.starts_with(reach)), TOO_FAR);
     let (metadata, limit) = (path.metadata()?, pegasus_qcc::MAX_FILE_BYTES as u64 + 1);
     ensure!(metadata.is_file(), "it is not a plain file");
     let mut text = Vec::with_capacity(metadata.len().min(limit) as usize);

@@ -2,9 +2,9 @@
 
 mod compile;
 
-use crate::io;
-use anyhow::{Context, Result, bail};
-pub(crate) use compile::{CompileArguments, counted, program_of, reach, show};
+use crate::io::{self, has_extension};
+use anyhow::{Context, Result, bail, ensure};
+pub(crate) use compile::{CompileArguments, program_of, reach, show};
 use pegasus_progs::{Progs, SourceMap};
 use pegasus_server::Files;
 use pegasus_text::find_any_case;
@@ -28,13 +28,25 @@ pub(crate) enum Entry {
     Compiled(PathBuf),
 }
 
-/// In a folder, source wins over a `progs.dat`.
 pub(crate) fn find(path: &Path) -> Result<Entry> {
     let shown = path.display();
     if !path.metadata().with_context(|| format!("cannot read {shown}"))?.is_dir() {
         let is_source = ["src", "qc"].iter().any(|&end| has_extension(path, end));
         return Ok(if is_source { Entry::Source } else { Entry::Compiled }(path.to_owned()));
     }
+    let entry = find_in_folder(path)?;
+    let (Entry::Source(file) | Entry::Compiled(file)) = &entry;
+    ensure!(
+        file.canonicalize()?.starts_with(path.canonicalize()?),
+        "{}: a link leads out of the mod's folder",
+        file.display()
+    );
+    Ok(entry)
+}
+
+/// Source wins over a `progs.dat`.
+fn find_in_folder(path: &Path) -> Result<Entry> {
+    let shown = path.display();
     if let Some(list) = find_any_case(path, "progs.src") {
         return Ok(Entry::Source(list));
     }
@@ -50,10 +62,6 @@ pub(crate) fn find(path: &Path) -> Result<Entry> {
         ([], Some(file)) => Ok(Entry::Compiled(file)),
         ([], None) => bail!("{shown} has no progs.dat, and no progs.src in it or one level down"),
     }
-}
-
-pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|end| end.eq_ignore_ascii_case(extension))
 }
 
 /// Loads a mod, compiling it in memory if it is source. Warnings are only counted.
@@ -72,14 +80,32 @@ pub(crate) fn load(path: &Path, arguments: &CompileArguments) -> Result<Mod> {
             (file, progs, SourceMap::default())
         }
     };
-    let folder = if path.is_dir() { Some(path) } else { file.parent() };
-    prepare(file.display().to_string(), progs, source_map, folder.map(Path::to_owned))
+    let folder = if path.is_dir() { path } else { file.parent().unwrap_or(path) };
+    note_files_above(folder);
+    prepare(file.display().to_string(), progs, source_map, Some(folder.to_owned()))
+}
+
+/// Naming `mymod/src` leaves the maps in `mymod` out of reach, as a mod reads only its own folder.
+fn note_files_above(folder: &Path) {
+    let has_files =
+        |folder| ["maps", "progs"].iter().any(|own| find_any_case(folder, own).is_some());
+    let above = folder.join("..");
+    if find_any_case(folder, "progs.src").is_some() && !has_files(folder) && has_files(&above) {
+        let above = above.canonicalize().unwrap_or(above.clone());
+        io::report(&format!(
+            "note: to use its maps and models, name the mod as {}\n",
+            above.display()
+        ));
+    }
 }
 
 /// Released games keep their `progs.dat` in a pak.
 fn load_packed(folder: &Path) -> Result<Mod> {
     let mut files = Files::default();
-    files.add_base_game(folder)?;
+    match folder.file_name() {
+        Some(name) if name.eq_ignore_ascii_case("id1") => files.add_base_game(folder)?,
+        _ => files.add_game(folder)?,
+    }
     let name = format!("progs.dat in the paks of {}", folder.display());
     let progs = Progs::from_bytes(&files.read("progs.dat")?).context(name.clone())?;
     prepare(name, progs, SourceMap::default(), Some(folder.to_owned()))

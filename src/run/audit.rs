@@ -1,8 +1,6 @@
 //! What `--audit-traces` reports at the end of a run.
 
-use crate::compare::wrong_answers;
-use crate::mod_source::counted;
-use crate::trace::vector;
+use crate::wording::{counted, vector, wrong_answers};
 use pegasus_lab::traces::{Audit, Site, Stuck, sweep_flags};
 use serde_json::{Value, json};
 

@@ -59,7 +59,7 @@ fn watched_field(text: &str) -> Result<(Selector, String), &'static str> {
 }
 
 pub(crate) fn main(arguments: &Arguments) -> Result<()> {
-    let json = arguments.json.as_deref().map(OutputFile::create).transpose()?;
+    let json = OutputFile::if_named(&arguments.json)?;
     let stops = arguments.setup.stops();
     let observes =
         arguments.coverage || arguments.setup.audit_traces || !arguments.watch_field.is_empty();

@@ -29,7 +29,7 @@ pub(crate) fn play(
     let mut instruments: Vec<Box<dyn Instrument + '_>> =
         logs.instruments(&session.server, title)?;
     instruments.insert(0, Box::new(first));
-    let save = logs.save.as_deref().map(OutputFile::create).transpose()?;
+    let save = OutputFile::if_named(&logs.save)?;
     let outcome = each_frame(session, title, setup.frames, |server, frame| {
         io::print(&frame.console)?;
         instruments.iter_mut().try_for_each(|instrument| instrument.record(server, frame))

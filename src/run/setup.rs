@@ -121,6 +121,9 @@ impl Setup {
 
     pub(super) fn load_mod(&self) -> Result<Mod> {
         let load = |path| mod_source::load(path, &self.compile);
+        if self.source.is_none() && mod_source::find(Path::new(".")).is_ok() {
+            io::report("note: this is the demo; for the mod in this folder, add `.`\n");
+        }
         self.source.as_deref().map_or_else(embedded::demo, load)
     }
 
@@ -190,7 +193,9 @@ impl Setup {
                 .map_err(|cause| anyhow!("{}, {cause}", path.display()))?,
             None => Script::default(),
         };
-        if script.last_frame() > self.frames {
+        if let (Some(path), 0) = (&self.input, script.last_frame()) {
+            server.note("scripts with no actions", path.display().to_string());
+        } else if script.last_frame() > self.frames {
             let (last, frames) = (script.last_frame(), self.frames);
             let subject = format!("the script goes on to frame {last}, and --frames is {frames}");
             server.note("actions that come after the last frame", subject);

@@ -1,6 +1,6 @@
 //! How a run ends: what was amiss, and what a frame cost.
 
-use crate::mod_source::counted;
+use crate::wording::counted;
 use anyhow::{Context, Result};
 use pegasus_lab::{Coverage, Session};
 use pegasus_server::Server;

@@ -113,6 +113,36 @@ fn what_a_flag_or_a_script_asks_in_vain_is_noted() {
 }
 
 #[test]
+fn a_new_user_is_pointed_to_what_was_meant() {
+    let scratch = Scratch::new();
+    assert!(scratch.ok("run").stderr.contains("pegasus new mymod"));
+    scratch.ok("new gems");
+    assert!(scratch.ok("run gems/src --frames 0").stderr.contains("name the mod as"));
+    assert!(scratch.ok("run gems --map gems/maps --frames 0").stderr.contains("on start"));
+    let run = scratch.write("progs.src", "").write("input", "").ok("run --input input --frames 0");
+    assert!(run.stderr.contains("add `.`") && run.stderr.contains("no actions: input"), "{run:?}");
+}
+
+#[cfg(unix)]
+#[test]
+fn the_file_that_a_mod_starts_from_may_not_be_a_link_out_of_it() {
+    let scratch = Scratch::new();
+    scratch.write("out/progs.src", "private");
+    for (folder, link, target) in [
+        ("list", "progs.src", "out/progs.src"),
+        ("inner", "src", "out"),
+        ("dat", "progs.dat", "out/progs.src"),
+        ("pak", "pak0.pak", "out/progs.src"),
+    ] {
+        scratch.write(&format!("mods/{folder}/readme"), "");
+        let link = scratch.path(&format!("mods/{folder}/{link}"));
+        std::os::unix::fs::symlink(scratch.path(target), link).unwrap();
+        scratch.refused(&format!("disasm mods/{folder}"), &["a link leads out"]);
+    }
+    scratch.refused("build mods/list/progs.src", &["--read-anywhere"]);
+}
+
+#[test]
 fn cvars_and_aliases_past_their_limit_are_noted() {
     let scratch = Scratch::new();
     let config: String = (0..4097).map(|n| format!("set c{n} 1; alias a{n} wait\n")).collect();

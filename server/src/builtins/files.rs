@@ -69,8 +69,8 @@ fn fopen(server: &mut Server) -> Result {
     let name = String::from_utf8_lossy(server.text_argument(0)?).into_owned();
     let opened = Name::new(&name).and_then(|name| {
         let refused = |cause: &str| FileError::refused(name.as_str(), cause);
-        let place =
-            server.sandbox.free_place().ok_or_else(|| refused("too many files are open"))?;
+        let full = || refused(&format!("too many files are open: the limit is {MAX_OPEN}"));
+        let place = server.sandbox.free_place().ok_or_else(full)?;
         server.sandbox.handles[place] = match truncate(server.float_argument(1)) {
             0 => open_to_read(server, &name)?,
             mode @ (1 | 2) => Some(open_to_write(server, &name, mode == 1)?),

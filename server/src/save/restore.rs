@@ -238,7 +238,7 @@ impl Restorer<'_> {
     }
 }
 
-fn at_line(line: usize, cause: &str) -> Fault {
+fn at_line(line: impl std::fmt::Display, cause: &str) -> Fault {
     Fault::new(format!("line {line}: {cause}"))
 }
 
