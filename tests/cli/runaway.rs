@@ -21,9 +21,14 @@ fn a_loop_of_costly_builtins_is_refused_with_its_stack() {
         (r#"string s = strzone(strpad(16000, "a"))"#, "strlen(s)"),
         ("", r#"fopen("none", 0)"#),
     ] {
-        let source =
-            format!("{HELPERS}void() worldspawn = {{ {before};\nwhile (1) {repeated}; }};");
-        let parts = ["units of work", "in worldspawn (mod.qc:10)"];
+        // The first loop spends 98% of the budget in little time.
+        let source = format!(
+            r#"{HELPERS}void() worldspawn = {{ float i; {before};
+                for (i = 0; i < 2000; i++) fopen("", 0);
+                for (i = 0; i < 20000; i++) {repeated};
+            }};"#
+        );
+        let parts = ["units of work", "in worldspawn (mod.qc:11)"];
         scratch.write("mod.qc", source).refused("run mod.qc", &parts);
     }
 }

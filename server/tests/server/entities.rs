@@ -36,10 +36,6 @@ fn mistakes_that_stop_quake_name_the_entity_and_the_cause() {
         ("setmodel(self, \"a.mdl\");", "\"a.mdl\" was not precached"),
         ("remove(world);", "the world cannot be removed"),
         ("stuffcmd(self, \"quit\");", "must be a client, not thing (entity 2)"),
-        (
-            "local float n; while (++n < 9000) spawn(); while (1) find(world, classname, \"x\");",
-            "runaway loop: searches",
-        ),
         ("while (1) spawn();", "too many entities: the limit is 32000"),
         (
             "self.solid = SOLID_BSP; self.owner = self; setorigin(self, '0 0 9'); traceline('0 0 9', '9 0 9', 0, world);",
