@@ -125,7 +125,11 @@ impl Diagnostic {
 
     /// One line of JSON, for editors.
     pub fn to_json(&self) -> String {
-        let label = |Label { file, line, column, length, message, .. }: &Label| json!({ "file": file, "line": line, "column": column, "length": length, "message": message });
+        let label = |Label { file, line, column, length, message, .. }: &Label| {
+            json!({
+                "file": file, "line": line, "column": column, "length": length, "message": message,
+            })
+        };
         let object = json!({
             "severity": if self.warning.is_some() { "warning" } else { "error" },
             "name": self.warning.map(Warning::name),

@@ -20,7 +20,7 @@ known_names! {
     TYPEDEF "typedef" STRUCT "struct" ENUM "enum" INT "int" VARIANT "__variant"
     CONST "const" VAR "var" STATIC "static" NOSAVE "nosave" OPTIONAL "optional" WRAP "__wrap"
     INLINE "inline" NOREF "noref" USED "__used" UNUSED "__unused"
-     CLASS "class" ACCESSOR "accessor" UNION "union" ENUMFLAGS "enumflags" GOTO "goto"
+    CLASS "class" ACCESSOR "accessor" UNION "union" ENUMFLAGS "enumflags" GOTO "goto"
     SIZEOF "sizeof" INOUT "__inout" OUT "__out" NULL "__NULL__"
     AUTOCVAR "autocvar" PRIOR "prior" LENGTH "length" BITSHIFT "bitshift" X "x" Y "y" Z "z"
     END_SYS_GLOBALS "end_sys_globals"

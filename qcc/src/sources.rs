@@ -48,14 +48,10 @@ impl Sources {
         } else if self.files.len() == MAX_FILES {
             return Err(format!("the source is over the limit of {MAX_FILES} files"));
         }
-        let mut text = match pegasus_text::decode(&saved) {
+        let text = match pegasus_text::decode(&saved) {
             Cow::Borrowed(same) if same.len() == saved.len() => saved,
             decoded => decoded.into_owned(),
         };
-        if memchr::memchr(b'\n', &text).is_none() {
-            // Old Macs end their lines with a carriage return alone.
-            text.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
-        }
         let breaks = memchr::memchr_iter(b'\n', &text).map(|at| at as u32 + 1);
         let lines = std::iter::once(0).chain(breaks).collect();
         self.files.push(File { name, text, start, lines });

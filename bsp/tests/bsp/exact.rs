@@ -137,6 +137,19 @@ fn clearance_is_a_gap_or_a_depth() {
 }
 
 #[test]
+fn parry_takes_the_void_around_a_sealed_level_for_solid() {
+    let (near, far) = (at(9000, 0, 64), at(9100, 0, 64));
+    let around = |geometry| {
+        let parry = Parry::new(&solids(&room(), geometry));
+        let [near_gap, far_gap] = [near, far].map(|at| parry.clearance(at, POINT.mins, POINT.maxs));
+        (parry.trace(&Sweep::line(near, far)).start_solid, near_gap.signum(), far_gap - near_gap)
+    };
+    assert_eq!(around(Geometry::Leaves), (true, -1.0, -100.0));
+    // Brushes know no void.
+    assert_eq!(around(Geometry::Brushes), (false, 1.0, 100.0));
+}
+
+#[test]
 fn the_surface_encloses_the_open_space() {
     let ramp = room().brush(Brush::wedge(at(0, 0, 0), at(128, 64, 32), Vec3::NEG_Y));
     let mut volume = 0.0;

@@ -255,9 +255,7 @@ impl Lowerer<'_> {
         self.code.jump(end);
         self.code.place(otherwise);
         let mut second = self.expression(no)?;
-        // A first arm of 0 may stand for any null.
-        let is_null = first.ty == Ty::FLOAT && self.known(first) == Some([0; 3]);
-        if second.ty != first.ty && !(is_null && self.types.words(second.ty) == 1) {
+        if second.ty != first.ty && !(self.is_null(first) && self.types.words(second.ty) == 1) {
             second = self.convert(second, first.ty)?;
         }
         self.copy(second, result);

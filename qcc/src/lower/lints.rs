@@ -2,7 +2,6 @@
 
 use super::Lowerer;
 use super::scope::{Scope, SymbolId};
-
 use super::values::Place;
 use crate::Warning;
 use crate::emit::{Flow, Space};
@@ -44,7 +43,10 @@ impl Lowerer<'_> {
 
     pub(super) fn warn_of_flow(&mut self, flow: &Flow) {
         for &(word, span) in &flow.unset_reads {
-            let starts_before = |place| matches!(place, Place::Slot(slot) if slot.space == Space::Local && slot.index <= word);
+            let starts_before = |place| match place {
+                Place::Slot(slot) => slot.space == Space::Local && slot.index <= word,
+                _ => false,
+            };
             if let Some(local) =
                 self.scope.locals().iter().rfind(|local| starts_before(local.value.place))
                 && !self.types.is_aggregate(local.value.ty)

@@ -51,8 +51,6 @@ impl Lowerer<'_> {
             return Ok(self.apply(op, a, b));
         }
         let (a, b) = (self.load(a), self.load(b));
-        let is_null =
-            |this: &Self, value: Value| value.ty == Ty::FLOAT && this.known(value) == Some([0; 3]);
         Ok(match (operator, kinds) {
             (Operator::And | Operator::Or, _) => {
                 let (a, b) = (self.truth(a)?, self.truth(b)?);
@@ -96,10 +94,10 @@ impl Lowerer<'_> {
             }
             (Operator::Equal | Operator::NotEqual, (left, right))
                 if let Some(op) = opcode(operator, left, left)
-                    .filter(|_| is_null(self, b))
-                    .or(opcode(operator, right, right).filter(|_| is_null(self, a))) =>
+                    .filter(|_| self.is_null(b))
+                    .or(opcode(operator, right, right).filter(|_| self.is_null(a))) =>
             {
-                let other = if is_null(self, b) { a } else { b };
+                let other = if self.is_null(b) { a } else { b };
                 self.apply(op, other, Value::zero(other.ty))
             }
             _ => {

@@ -91,6 +91,11 @@ impl Lowerer<'_> {
         }
     }
 
+    /// Whether it is the constant 0, which may stand for the null of any type.
+    pub(super) fn is_null(&self, value: Value) -> bool {
+        value.ty == Ty::FLOAT && self.known(value) == Some([0; 3])
+    }
+
     /// Reads a field or an item now. A variable stays where it is.
     #[inline]
     pub(super) fn load(&mut self, value: Value) -> Value {
@@ -248,9 +253,7 @@ impl Lowerer<'_> {
             }
             _ if to == Ty::VARIANT && is_single(value.ty) => return Ok(value),
             _ if value.ty == Ty::VARIANT && is_single(to) => true,
-            _ if value.ty == Ty::FLOAT && is_single(to) && self.known(value) == Some([0; 3]) => {
-                return Ok(Value::zero(to));
-            }
+            _ if self.is_null(value) && is_single(to) => return Ok(Value::zero(to)),
             _ => return self.mismatch(value.ty, to),
         };
         if !is_alike {

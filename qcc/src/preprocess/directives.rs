@@ -72,7 +72,9 @@ impl Tokens<'_, '_> {
                 self.session.report.incomplete = true;
                 self.skip_branch(false);
             }
-            "else" | "elif" | "endif" if self.cursor.conditions.is_empty() => {
+            "else" | "elif" | "elifdef" | "elifndef" | "endif"
+                if self.cursor.conditions.is_empty() =>
+            {
                 self.session.report.error(span, format!("this `#{word}` has no `#ifdef`"));
             }
             "else" | "elif" | "elifdef" | "elifndef" => self.skip_branch(false),
@@ -151,16 +153,19 @@ impl Tokens<'_, '_> {
             let from = *lexer.at;
             if lexer.rest()[0] == b'#' {
                 *lexer.at += 1;
-                match &lexer.directive_word().unwrap_or_default().to_ascii_lowercase()[..] {
-                    b"if" | b"ifdef" | b"ifndef" => depth += 1,
-                    b"endif" if depth == 0 => {
+                let word = excerpt(lexer.directive_word().unwrap_or_default());
+                match &*word.to_ascii_lowercase() {
+                    "if" | "ifdef" | "ifndef" => depth += 1,
+                    "endif" if depth == 0 => {
                         self.cursor.conditions.pop();
                         return;
                     }
-                    b"endif" => depth -= 1,
-                    b"else" if depth == 0 && stop_at_else => return,
-                    b"elif" | b"elifdef" | b"elifndef" if depth == 0 && stop_at_else => {
-                        lexer.report.unsupported(lexer.span_from(from), "`#elif`");
+                    "endif" => depth -= 1,
+                    "else" if depth == 0 && stop_at_else => return,
+                    "elif" | "elifdef" | "elifndef" if depth == 0 && stop_at_else => {
+                        let (span, feature) = (lexer.span_from(from), format!("`#{word}`"));
+                        lexer.report.unsupported(span, &feature).help("nest it in an `#else`");
+                        lexer.report.incomplete = true;
                     }
                     _ => {}
                 }

@@ -25,6 +25,8 @@ float total, sum;
 	#else
 float branch = 1;
 	#endif
+#elifdef SIZE
+float branch = 3;
 #else
 /*
 #endif
