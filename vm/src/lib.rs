@@ -54,6 +54,7 @@ mod vm;
 
 pub use call::{Host, call};
 pub use fault::{Fault, Location};
+pub use interpreter::{Run, Then};
 pub use intrinsic::Intrinsic;
 pub use observer::Observer;
 pub use options::{Binding, Engine, Options, StateLayout};

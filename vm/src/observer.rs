@@ -3,7 +3,6 @@
 
 use crate::{Func, Vm};
 use std::any::Any;
-use std::ops::Range;
 
 /// Watches a program run. [`Vm::statements`] and [`Vm::stack`] are exact in every method.
 #[allow(unused_variables)]
@@ -14,8 +13,8 @@ pub trait Observer: Any + Send {
     /// It has returned or faulted. A function's frame is still on the stack.
     fn leave(&mut self, vm: &Vm, function: Func) {}
 
-    /// These statements have each run once, in order. A call or a return is the last of its run.
-    fn ran(&mut self, statements: Range<usize>) {}
+    /// [`Vm::trail`] has grown long, and is about to be cleared.
+    fn trail_is_full(&mut self, vm: &Vm) {}
 
     /// This statement is about to run. Called only after [`Vm::set_stepping`].
     fn step(&mut self, vm: &Vm, statement: usize) {}

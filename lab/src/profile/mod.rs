@@ -1,8 +1,8 @@
 //! What each frame costs, and where.
 //!
-//! The recorder logs phases, calls and runs of statements while a frame runs. Between frames the
-//! log is folded into one call tree, and kept if the frame is among the worst. Every table of the
-//! report is a view of such a tree.
+//! While a frame runs, the recorder logs phases and builtins, and the machine keeps a trail of
+//! statements. Between frames both are folded into one call tree, and kept if the frame is among the
+//! worst. Every table of the report is a view of such a tree.
 
 mod baseline;
 mod breakdown;
@@ -25,7 +25,7 @@ use bunches::Bunches;
 use estimate::Work;
 use gauges::Gauges;
 use pegasus_server::Server;
-use pegasus_vm::Entity;
+use pegasus_vm::{Entity, Run};
 use recorder::Recorder;
 use tree::{Event, Tree};
 use updates::Updates;
@@ -44,12 +44,13 @@ struct Sample {
     estimate: f64,
 }
 
-/// One of the worst frames: what `start` holds, and then `log`.
+/// One of the worst frames: what `start` holds, and then `log` with its `trail`.
 struct Suspect {
     frame: u64,
     sample: Sample,
     start: Option<Tree>,
     log: Vec<Event>,
+    trail: Vec<Run>,
 }
 
 /// Profiles a server, which runs on the interpreter meanwhile.
@@ -69,6 +70,7 @@ impl Profiler {
     /// Becomes the observer and the probe of a server that has not started.
     pub fn attach(server: &mut Server) -> Self {
         server.vm.set_observer(Some(Box::new(Recorder::new())));
+        server.vm.keep_trail();
         server.set_probe(Some(recorder::probe));
         Self {
             tree: Tree::new(),
@@ -89,38 +91,42 @@ impl Profiler {
 
     /// Takes in the frame that has just run. Frame 0, the start, is not part of the profile.
     pub fn record(&mut self, server: &mut Server, frame: u64) {
-        let Some(before) = server.vm.observer::<Recorder>().map(|r| r.before) else { return };
-        let now = server.usage();
-        let work = Work::of_engine(server, before, now);
         let Some(recorder) = server.vm.observer_mut::<Recorder>() else { return };
-        let (thinks, traces) = (recorder.thinks.len() as u32, (now.traces - before.traces) as u32);
-        if frame > 0 {
-            self.fold(recorder, frame, work);
-            self.bunches.add(frame, &recorder.thinks);
-        }
-        if std::mem::take(&mut recorder.new_level) {
+        let (start, new_level) = (recorder.overflow.take(), std::mem::take(&mut recorder.new_level));
+        if new_level {
             self.updates = Updates::new(server);
         }
-        if frame > 0 {
-            let broadcast = (now.broadcast_bytes - before.broadcast_bytes) as u32;
-            let update = |slot| match server.is_client(slot) {
-                true => self.updates.bytes(server, slot).saturating_add(broadcast),
-                false => 0,
-            };
-            let updates = (1..=server.options().clients).map(Entity).map(update);
-            self.gauges.add(now, [thinks, traces], updates);
-        }
+        let Some(recorder) = server.vm.observer::<Recorder>().filter(|_| frame > 0) else { return };
+        let (before, now) = (recorder.before, server.usage());
+        let work = Work::of_engine(server, before, now);
+        self.fold(frame, work, start, &recorder.log, server.vm.trail());
+        self.bunches.add(frame, &recorder.thinks);
+
+        let (thinks, traces) = (recorder.thinks.len() as u32, (now.traces - before.traces) as u32);
+        let broadcast = (now.broadcast_bytes - before.broadcast_bytes) as u32;
+        let update = |slot| match server.is_client(slot) {
+            true => self.updates.bytes(server, slot).saturating_add(broadcast),
+            false => 0,
+        };
+        let updates = (1..=server.options().clients).map(Entity).map(update);
+        self.gauges.add(now, [thinks, traces], updates);
     }
 
-    fn fold(&mut self, recorder: &mut Recorder, frame: u64, mut work: Work) {
+    fn fold(
+        &mut self,
+        frame: u64,
+        mut work: Work,
+        mut start: Option<Tree>,
+        mut log: &[Event],
+        mut trail: &[Run],
+    ) {
         let before = self.tree.total;
-        match &mut recorder.overflow {
+        match &mut start {
             Some(whole) => {
-                whole.fold(&recorder.log);
-                recorder.log.clear();
+                whole.fold(std::mem::take(&mut log), std::mem::take(&mut trail));
                 self.tree.merge(whole);
             }
-            None => self.tree.fold(&recorder.log),
+            None => self.tree.fold(log, trail),
         }
         let after = self.tree.total;
         let (ticks, statements) =
@@ -130,8 +136,7 @@ impl Profiler {
         self.work += work;
         self.samples.push(sample);
         if sample.estimate > self.bar.0 || sample.ticks > self.bar.1 {
-            let (start, log) = (recorder.overflow.take(), recorder.log.clone());
-            self.keep(Suspect { frame, sample, start, log });
+            self.keep(Suspect { frame, sample, start, log: log.to_vec(), trail: trail.to_vec() });
         }
     }
 

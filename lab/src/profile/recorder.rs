@@ -1,15 +1,15 @@
 //! What runs inside a frame. It only appends to a log, so that it disturbs the times little.
+//!
+//! The clock is read at the edges of phases and builtins. What QuakeC does between those is in the
+//! machine's trail.
 
 use super::clock::Clock;
-use super::tree::{Event, NO_TIME, Tree};
+use super::tree::{Edge, Event, NO_TIME, Tree};
 use pegasus_server::{Mark, Phase, Server, Usage};
 use pegasus_text::readable;
 use pegasus_vm::{Entity, Func, Observer, Str, Vm};
 use rustc_hash::FxHashMap;
-use std::ops::Range;
 
-/// A log this long is folded into a tree, with the clock stopped.
-const LOG_EVENTS: usize = 1 << 16;
 /// A mod can make up classnames without end. Later ones count as the last.
 const MAX_CLASSES: usize = 1 << 12;
 
@@ -51,7 +51,7 @@ pub(super) struct Recorder {
     pub(super) clock: Clock,
     /// The events of this frame that are not in `overflow`.
     pub(super) log: Vec<Event>,
-    /// The start of a frame that outgrew the log.
+    /// The start of a frame that outgrew the trail.
     pub(super) overflow: Option<Tree>,
     pub(super) classes: Classes,
     /// This frame's thinks.
@@ -71,7 +71,7 @@ impl Recorder {
         let names = vec!["(no entity)".into()];
         Self {
             clock: Clock::new(),
-            log: Vec::with_capacity(LOG_EVENTS),
+            log: Vec::new(),
             overflow: None,
             classes: Classes { names, by_name: FxHashMap::default(), by_entity: Vec::new() },
             thinks: Vec::new(),
@@ -84,10 +84,10 @@ impl Recorder {
 
     /// Notes what a phase is about, and gives the class of its entity.
     #[inline]
-    fn prepare(&mut self, server: &Server, phase: Phase, entity: Entity) -> Class {
+    fn prepare(&mut self, server: &mut Server, phase: Phase, entity: Entity) -> Class {
         match phase {
             Phase::Start => (self.new_level, self.classes.by_entity) = (true, Vec::new()),
-            Phase::Frame => self.begin_frame(server.usage()),
+            Phase::Frame => self.begin_frame(server),
             _ if entity == Entity::WORLD => {}
             _ => {
                 let fields = server.entity(entity);
@@ -102,46 +102,36 @@ impl Recorder {
     }
 
     /// What came before is an earlier frame, or the start of a level.
-    fn begin_frame(&mut self, usage: Usage) {
+    fn begin_frame(&mut self, server: &mut Server) {
+        server.vm.clear_trail();
         self.log.clear();
         self.thinks.clear();
-        (self.overflow, self.before) = (None, usage);
+        (self.overflow, self.before) = (None, server.usage());
     }
 
+    /// Logs an edge, with the time unless that is `known` from the edge before.
     #[inline]
-    fn time_unless(&self, known: bool) -> u64 {
-        if known { NO_TIME } else { self.clock.ticks().wrapping_sub(self.stopped) }
-    }
-
-    #[inline]
-    fn push(&mut self, event: Event) {
-        self.log.push(event);
-        if self.log.len() == LOG_EVENTS {
-            self.make_room();
-        }
-    }
-
-    #[cold]
-    fn make_room(&mut self) {
-        let started = self.clock.ticks();
-        self.overflow.get_or_insert_with(Tree::new).fold(&self.log);
-        self.log.clear();
-        self.stopped += self.clock.ticks().saturating_sub(started);
+    fn push(&mut self, vm: &Vm, edge: Edge, known: bool) {
+        let time = if known { NO_TIME } else { self.clock.ticks().wrapping_sub(self.stopped) };
+        self.log.push(Event { edge, runs: vm.trail().len() as u32, time });
     }
 }
 
 impl Observer for Recorder {
-    fn enter(&mut self, _: &Vm, function: Func) {
+    fn enter(&mut self, vm: &Vm, function: Func) {
         let calling = std::mem::take(&mut self.calling);
-        self.push(Event::Call(function, self.time_unless(calling)));
+        self.push(vm, Edge::Call(function), calling);
     }
 
-    fn leave(&mut self, _: &Vm, _: Func) {
-        self.push(Event::Leave(self.time_unless(false)));
+    fn leave(&mut self, vm: &Vm, _: Func) {
+        self.push(vm, Edge::Leave, false);
     }
 
-    fn ran(&mut self, statements: Range<usize>) {
-        self.push(Event::Ran(statements.start as u32, statements.end as u32));
+    fn trail_is_full(&mut self, vm: &Vm) {
+        let started = self.clock.ticks();
+        self.overflow.get_or_insert_with(Tree::new).fold(&self.log, vm.trail());
+        self.log.clear();
+        self.stopped += self.clock.ticks().saturating_sub(started);
     }
 }
 
@@ -154,15 +144,14 @@ pub(super) fn probe(server: &mut Server, mark: Mark) {
     // The recorder is lifted out of the machine, to read from it.
     let Some(mut observer) = server.vm.set_observer(None) else { return };
     if let Some(recorder) = (&mut *observer as &mut dyn std::any::Any).downcast_mut::<Recorder>() {
-        let event = match mark {
+        match mark {
             Mark::Begin(phase, entity) => {
                 let class = recorder.prepare(server, phase, entity);
-                Event::Begin(phase, class, recorder.time_unless(false))
+                recorder.push(&server.vm, Edge::Begin(phase, class), false);
             }
-            Mark::End(phase) => Event::Leave(recorder.time_unless(is_one_call(phase))),
-        };
+            Mark::End(phase) => recorder.push(&server.vm, Edge::Leave, is_one_call(phase)),
+        }
         recorder.calling = matches!(mark, Mark::Begin(phase, _) if is_one_call(phase));
-        recorder.push(event);
     }
     server.vm.set_observer(Some(observer));
 }

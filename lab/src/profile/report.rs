@@ -90,9 +90,9 @@ pub(super) struct Spike {
 }
 
 impl Spike {
-    fn new(Suspect { frame, sample, start, log }: Suspect, legend: &Legend<'_>) -> Self {
+    fn new(Suspect { frame, sample, start, log, trail }: Suspect, legend: &Legend<'_>) -> Self {
         let mut tree = start.unwrap_or_else(Tree::new);
-        tree.fold(&log);
+        tree.fold(&log, &trail);
         let mut lines = lines(&tree, legend);
         lines.truncate(LINES_OF_A_SPIKE);
         Self {
@@ -172,12 +172,15 @@ impl Profile {
             warnings.extend(gauge.overflows().map(over));
         }
         // Every level has some that think together once, as it starts.
-        warnings.extend(self.bunches.iter().filter(|bunch| bunch.frames > 1).take(BUNCHES_WARNED_OF).map(|bunch| {
-            format!(
-                "thinks of {} bunch in {} of the frames: {} in frame {} ({}), against a mean of {:.1}",
-                bunch.class, bunch.frames, bunch.most, bunch.worst_frame, bunch.function, bunch.mean
-            )
-        }));
+        let lasting = self.bunches.iter().filter(|bunch| bunch.frames > 1);
+        for Bunch { class, function, most, worst_frame, mean, frames } in
+            lasting.take(BUNCHES_WARNED_OF)
+        {
+            warnings.push(format!(
+                "thinks of {class} bunch in {frames} of the frames: {most} in frame {worst_frame} \
+                 ({function}), against a mean of {mean:.1}"
+            ));
+        }
         warnings
     }
 }

@@ -1,8 +1,11 @@
-//! The call tree, folded from a log of events.
+//! The call tree, folded from a log of events and the machine's trail.
+//!
+//! Reading the clock takes as long as a small function does. So the time between two readings is
+//! shared among the functions that ran then, by their statements.
 
 use super::recorder::Class;
 use pegasus_server::Phase;
-use pegasus_vm::Func;
+use pegasus_vm::{Func, Run, Then};
 use rustc_hash::FxHashMap;
 
 /// The time of an event that happened together with the one before.
@@ -10,24 +13,46 @@ pub(super) const NO_TIME: u64 = 0;
 /// Recursion can make any number of paths. Past these limits, calls hang from [`Scope::Deep`].
 const MAX_NODES: usize = 1 << 17;
 const MAX_DEPTH: usize = 128;
+/// Entering and leaving a function takes about as long as this many statements.
+const CALL_STATEMENTS: u64 = 4;
 
 #[derive(Clone, Copy)]
-pub(super) enum Event {
-    Begin(Phase, Class, u64),
-    Call(Func, u64),
-    /// The innermost phase or call ends.
-    Leave(u64),
-    /// The statements from the first up to the second.
-    Ran(u32, u32),
+pub(super) struct Event {
+    pub(super) edge: Edge,
+    /// How long the trail was.
+    pub(super) runs: u32,
+    pub(super) time: u64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy)]
+pub(super) enum Edge {
+    Begin(Phase, Class),
+    Call(Func),
+    /// The innermost phase or call ends.
+    Leave,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) enum Scope {
+    #[default]
     Root,
     Deep,
     Phase(Phase, Class),
     /// A function or a builtin, and the statement that called it; 0 if the engine did.
     Call(Func, u32),
+}
+
+impl Scope {
+    /// What tells it from its siblings, in a form that is quick to hash.
+    #[inline]
+    fn key(self, parent: usize) -> (u64, u64) {
+        let (kind, first, second) = match self {
+            Self::Root | Self::Deep => (0, 0, 0),
+            Self::Phase(phase, class) => (1, phase as u32, class.into()),
+            Self::Call(function, site) => (2, function.0, site),
+        };
+        ((parent as u64) << 2 | kind, u64::from(first) << 32 | u64::from(second))
+    }
 }
 
 /// What was spent in one scope, without the scopes within it.
@@ -46,65 +71,76 @@ impl std::ops::AddAssign for Spent {
     }
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(super) struct Node {
     /// Always an earlier node, but for the root's.
     pub(super) parent: usize,
     pub(super) scope: Scope,
     pub(super) spent: Spent,
+    /// Its statements since the clock was last read.
+    share: u64,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(super) struct Tree {
     pub(super) nodes: Vec<Node>,
     /// Ticks and statements of all nodes, and calls of functions and builtins.
     pub(super) total: Spent,
-    children: FxHashMap<(u32, Scope), u32>,
+    children: FxHashMap<(u64, u64), u32>,
     /// How much more often each statement has run than the one before it.
     count_changes: Vec<i64>,
     /// The nodes that the log is inside, without the root.
     open: Vec<usize>,
     now: u64,
+    /// The nodes that have a share, and the sum of those.
+    owed: Vec<usize>,
+    shares: u64,
     /// The statement that has just run, or 0 after any other event.
     site: u32,
 }
 
 impl Tree {
     pub(super) fn new() -> Self {
-        Self {
-            nodes: vec![Node { parent: 0, scope: Scope::Root, spent: Spent::default() }],
-            total: Spent::default(),
-            children: FxHashMap::default(),
-            count_changes: Vec::new(),
-            open: Vec::new(),
-            now: 0,
-            site: 0,
-        }
+        Self { nodes: vec![Node::default()], ..Self::default() }
     }
 
-    /// Adds a log, which may go on from the last.
-    pub(super) fn fold(&mut self, log: &[Event]) {
-        for &event in log {
-            let site = std::mem::take(&mut self.site);
-            match event {
-                Event::Begin(phase, class, time) => self.open(Scope::Phase(phase, class), time),
-                Event::Call(function, time) => {
-                    self.total.calls += 1;
-                    self.open(Scope::Call(function, site), time);
+    /// Adds a log and its trail, which may go on from the last.
+    pub(super) fn fold(&mut self, log: &[Event], trail: &[Run]) {
+        let mut done = 0;
+        for &Event { edge, runs, time } in log {
+            self.follow(&trail[done..runs as usize]);
+            done = runs as usize;
+            if time != NO_TIME {
+                self.advance(time);
+            }
+            match edge {
+                Edge::Begin(phase, class) => self.open(Scope::Phase(phase, class)),
+                Edge::Call(function) => self.call(function),
+                Edge::Leave => _ = self.open.pop(),
+            }
+            self.site = 0;
+        }
+        self.follow(&trail[done..]);
+    }
+
+    #[inline]
+    fn follow(&mut self, trail: &[Run]) {
+        for &Run { start, end, then } in trail {
+            let (current, count) = (self.current(), u64::from(end - start));
+            self.nodes[current].spent.statements += count;
+            self.total.statements += count;
+            self.owe(count);
+            self.make_room_for(end as usize);
+            self.count_changes[start as usize] += 1;
+            self.count_changes[end as usize] -= 1;
+            self.site = end - 1;
+            match then {
+                Then::Other => {}
+                Then::Call(function) => {
+                    self.call(function);
+                    self.owe(CALL_STATEMENTS);
                 }
-                Event::Leave(time) => {
-                    self.advance(time);
-                    self.open.pop();
-                }
-                Event::Ran(start, end) => {
-                    let (current, count) = (self.current(), u64::from(end - start));
-                    self.nodes[current].spent.statements += count;
-                    self.total.statements += count;
-                    self.make_room_for(end as usize);
-                    self.count_changes[start as usize] += 1;
-                    self.count_changes[end as usize] -= 1;
-                    self.site = end.saturating_sub(1);
-                }
+                Then::Return => _ = self.open.pop(),
             }
         }
     }
@@ -141,21 +177,42 @@ impl Tree {
         self.open.last().copied().unwrap_or(0)
     }
 
+    /// Gives the current node a share in the time up to the next reading.
+    #[inline]
+    fn owe(&mut self, statements: u64) {
+        let current = self.current();
+        let share = &mut self.nodes[current].share;
+        if *share == 0 {
+            self.owed.push(current);
+        }
+        *share += statements;
+        self.shares += statements;
+    }
+
     /// Time at the root is between frames, and is nobody's.
     #[inline]
     fn advance(&mut self, time: u64) {
-        if time != NO_TIME {
-            let ticks = time.saturating_sub(std::mem::replace(&mut self.now, time));
-            if let Some(&current) = self.open.last() {
-                self.nodes[current].spent.ticks += ticks;
-                self.total.ticks += ticks;
-            }
+        let mut ticks = time.saturating_sub(std::mem::replace(&mut self.now, time));
+        let Some(&current) = self.open.last() else { return };
+        self.total.ticks += ticks;
+        let each = ticks as f64 / std::mem::take(&mut self.shares) as f64;
+        for index in self.owed.drain(..) {
+            let node = &mut self.nodes[index];
+            let part = ticks.min((each * std::mem::take(&mut node.share) as f64) as u64);
+            node.spent.ticks += part;
+            ticks -= part;
         }
+        self.nodes[current].spent.ticks += ticks;
     }
 
     #[inline]
-    fn open(&mut self, scope: Scope, time: u64) {
-        self.advance(time);
+    fn call(&mut self, function: Func) {
+        self.total.calls += 1;
+        self.open(Scope::Call(function, self.site));
+    }
+
+    #[inline]
+    fn open(&mut self, scope: Scope) {
         let parent =
             if self.open.len() < MAX_DEPTH { self.current() } else { self.child(0, Scope::Deep) };
         let child = self.child(parent, scope);
@@ -165,7 +222,7 @@ impl Tree {
 
     #[inline]
     fn child(&mut self, parent: usize, scope: Scope) -> usize {
-        match self.children.get(&(parent as u32, scope)) {
+        match self.children.get(&scope.key(parent)) {
             Some(&child) => child as usize,
             None => self.add_child(parent, scope),
         }
@@ -176,8 +233,8 @@ impl Tree {
         if self.nodes.len() >= MAX_NODES && scope != Scope::Deep {
             parent = self.child(0, Scope::Deep);
         }
-        *self.children.entry((parent as u32, scope)).or_insert_with(|| {
-            self.nodes.push(Node { parent, scope, spent: Spent::default() });
+        *self.children.entry(scope.key(parent)).or_insert_with(|| {
+            self.nodes.push(Node { parent, scope, ..Node::default() });
             self.nodes.len() as u32 - 1
         }) as usize
     }

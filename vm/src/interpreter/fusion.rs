@@ -6,6 +6,7 @@
 
 use super::actions::*;
 use super::control::*;
+use super::trail::Noted;
 use super::{Handler, Slot};
 use crate::stack::Target;
 use crate::{Func, Vm};
@@ -124,6 +125,9 @@ groups! {
     Keep: Move<A>, MoveVec<A>, Add<B>;
     Transfer: Call, Finish, Jump;
     Plain: Move, MoveVec, Load, LoadVec, Add, Sub, Store, Animate;
+
+    NotedBranch: Noted<When<A>>, Noted<Unless<A>>;
+    NotedAny: Noted<When>, Noted<Unless>, Noted<Jump>, Noted<Call>, Noted<Finish>;
 }
 
 macro_rules! rules {
@@ -168,6 +172,9 @@ const RULES: &[Finder] = rules![
     Any,
 ];
 
+/// While a trail is kept, only these may take in a jump, a call or a return.
+const NOTED_RULES: &[Finder] = rules![Fetch<NotedBranch>, Test<NotedBranch>, NotedAny];
+
 /// The handler for as many statements as a rule covers, up to `most`. Their slots are filled in.
 pub(super) fn choose(vm: &mut Vm, statement: usize, most: usize) -> Handler {
     let statements = &vm.program.progs().statements[statement..];
@@ -180,7 +187,13 @@ pub(super) fn choose(vm: &mut Vm, statement: usize, most: usize) -> Handler {
         (shapes[count], last) = (shape, written);
         count += 1;
     }
-    let handler = RULES.iter().find_map(|rule| rule(&shapes[..count]));
+    let find = |rules: &[Finder], count| rules.iter().find_map(|rule| rule(&shapes[..count]));
+    let handler = if vm.code.trail.is_kept {
+        let is_plain = |&at: &usize| <NotedAny>::find::<()>(&shapes[at..]).is_none();
+        find(NOTED_RULES, count).or_else(|| find(RULES, (0..count).take_while(is_plain).count()))
+    } else {
+        find(RULES, count)
+    };
     handler.or_else(|| <Irregular>::find::<()>(&[first])).expect("every statement has an action")
 }
 

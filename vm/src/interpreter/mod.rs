@@ -14,10 +14,12 @@
 mod actions;
 mod control;
 mod fusion;
+mod trail;
 
 use crate::fault::Trap;
 use crate::{Func, Vm};
 use pegasus_progs::{Op, Statement};
+pub use trail::{Run, Then};
 
 /// How many statements a chain runs before it returns to [`Vm::interpret`].
 const SLICE: u64 = if cfg!(debug_assertions) { 256 } else { 2048 };
@@ -62,13 +64,14 @@ pub(crate) struct Code {
     /// Why the last chain ended, where, and with what limit. A handler that returned these would
     /// not end in a plain jump.
     stopped: (Stop, isize, isize),
+    trail: trail::Trail,
 }
 
 impl Code {
     pub(crate) fn new(statements: &[Statement]) -> Self {
         let slots = statements.iter().map(|&statement| Slot { handler: undecoded, statement });
         let stopped = (Stop::Undecoded, 0, 0);
-        Self { slots: slots.collect(), outermost: 0, slice_end: 0, stopped }
+        Self { slots: slots.collect(), outermost: 0, slice_end: 0, stopped, trail: Default::default() }
     }
 
     /// Has every statement decoded again when it is next reached.
@@ -99,7 +102,8 @@ impl Vm {
     #[inline(always)]
     pub(crate) unsafe fn interpret(&mut self, mut statement: usize, floor: usize) -> Exit {
         self.code.outermost = floor + 1;
-        let observed = self.observer.is_some();
+        self.code.trail.start = statement;
+        let observed = self.observer.is_some() && !self.code.trail.is_kept;
         let mut handler = self.code.slots[statement].handler;
         loop {
             if self.statements >= self.code.slice_end {
@@ -124,8 +128,8 @@ impl Vm {
             let ran_last = !matches!(stop, Stop::Undecoded);
             let ran = (allowed - (limit - pc) / SLOT_BYTES) as usize + usize::from(ran_last);
             self.statements += ran as u64;
-            if let Some(observer) = &mut self.observer {
-                observer.ran(statement..statement + ran);
+            if self.code.trail.is_kept && ran_last {
+                self.end_run(stopped_at);
             }
             (statement, handler) = match stop {
                 Stop::Exit(exit) => return exit,
@@ -134,6 +138,7 @@ impl Vm {
                 }
                 Stop::Jump(distance) => {
                     let target = stopped_at.wrapping_add_signed(distance.into());
+                    self.code.trail.start = target;
                     (target, self.code.slots[target].handler)
                 }
                 Stop::Undecoded => (stopped_at, self.decode(stopped_at)),

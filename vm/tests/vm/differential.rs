@@ -8,14 +8,9 @@ use pegasus_progs::{Progs, Verified};
 use pegasus_vm::{Engine, Entity, Func, Options, Program, StateLayout, call};
 use std::time::{Duration, Instant};
 
-/// How often each statement has run.
-struct Counts(Vec<u64>);
+struct Bystander;
 
-impl pegasus_vm::Observer for Counts {
-    fn ran(&mut self, statements: std::ops::Range<usize>) {
-        self.0[statements].iter_mut().for_each(|count| *count += 1);
-    }
-}
+impl pegasus_vm::Observer for Bystander {}
 
 pub(crate) const BUDGET: u64 = 3000;
 pub(crate) const MAX_ENTITIES: usize = 40;
@@ -72,9 +67,13 @@ fn compare(progs: &Verified, engine: Engine, observed: bool, seed: u64) -> u64 {
     reference.world_protected = seed.is_multiple_of(4);
     host.vm.protect_world(reference.world_protected);
     if observed {
-        host.vm.set_observer(Some(Box::new(Counts(vec![0; progs.statements.len()]))));
+        host.vm.set_observer(Some(Box::new(Bystander)));
         host.vm.set_stepping(seed.is_multiple_of(2));
     }
+    let mut counts = (observed && !seed.is_multiple_of(3)).then(|| {
+        host.vm.keep_trail();
+        vec![0; progs.statements.len()]
+    });
     let functions = (1..).zip(&progs.functions[1..]).filter(|(_, f)| f.builtin().is_none());
     let mut finished = 0;
     for (function, _) in functions.clone().chain(functions) {
@@ -94,6 +93,12 @@ fn compare(progs: &Verified, engine: Engine, observed: bool, seed: u64) -> u64 {
             (expected, result) => panic!("{case}: {expected:?} against {result:?}"),
         }
         assert_eq!(host.vm.statements(), reference.statements, "{case}");
+        if let Some(counts) = &mut counts {
+            let statements = host.vm.trail().iter().flat_map(|run| run.start..run.end);
+            statements.for_each(|statement| counts[statement as usize] += 1);
+            host.vm.clear_trail();
+            assert_eq!(*counts, reference.counts, "{case}");
+        }
         assert_eq!(std::mem::take(&mut host.log), std::mem::take(&mut reference.log), "{case}");
         let entities = (0..host.vm.entity_count() as u32).map(|e| host.vm.entity_words(Entity(e)));
         assert_eq!(entities.collect::<Vec<_>>(), reference.entities, "{case}");
@@ -104,9 +109,6 @@ fn compare(progs: &Verified, engine: Engine, observed: bool, seed: u64) -> u64 {
                 host.vm.set_global(word, value);
             }
         }
-    }
-    if observed {
-        assert_eq!(host.vm.observer::<Counts>().unwrap().0, reference.counts, "seed {seed}");
     }
     finished
 }
