@@ -78,7 +78,9 @@ impl Lowerer<'_> {
                 (Column { first, stride, last }, index)
             }
             Place::Item { column: outer, index: row } => {
-                // Two indices become one, of words.
+                // Two indices become one, of words, whose bounds say nothing of the second's.
+                let index = self.load(index);
+                self.check_bounds(index, length);
                 let row = self.scaled(Value::at(Ty::FLOAT, row), outer.stride);
                 let within = self.scaled(index, stride);
                 let last = outer.last * outer.stride + last * stride;
@@ -110,6 +112,15 @@ impl Lowerer<'_> {
         let whole =
             self.hidden_copy(Value { ty: Ty::VECTOR, place: Place::Field { entity, field } });
         (whole, self.index(whole, Value::at(Ty::FLOAT, part)).unwrap_or(Value::number(0.0)))
+    }
+
+    fn check_bounds(&mut self, index: Value, length: u32) {
+        let from_first = self.apply(Op::Ge, index, Value::number(0.0));
+        let to_last = self.apply(Op::Lt, index, Value::number(length as f32));
+        let (is_within, within) = (self.apply(Op::And, from_first, to_last), self.code.label());
+        self.branch(is_within, true, within);
+        self.out_of_bounds();
+        self.code.place(within);
     }
 
     fn scaled(&mut self, index: Value, stride: u16) -> Value {

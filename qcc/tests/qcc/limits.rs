@@ -124,8 +124,11 @@ fn errors_stop_at_a_hundred() {
 #[test]
 fn an_index_out_of_bounds_stops_the_program() {
     for (index, is_inside) in [(-0.5, false), (0.0, true), (2.9, true), (3.0, false)] {
-        for access in ["t[i] = 1", "i = t[i]"] {
-            let text = format!("float t[3]; void() main = {{ float i = {index}; {access}; }};");
+        for access in ["t[i] = 1", "i = t[i]", "i = rows[row].t[i]", "rows[row].t[i] = 1"] {
+            let text = format!(
+                "float t[3]; struct {{ float before, t[3], after; }} rows[2];
+                void() main = {{ float i = {index}, row = 1; {access}; }};"
+            );
             let fault = Machine::compile(text, Optimisation::O2).unwrap().run().err();
             assert_eq!(
                 fault.map(|fault| fault.contains("index out of bounds")),
