@@ -71,6 +71,13 @@ impl Level {
             return Err(Error::at(1, "this is a compiled map, not `.map` text"));
         }
         let text = decode(text);
+        // A zero byte ends the words, which must not lose the rest of a level in silence.
+        let mut parts = text.split(|&byte| byte == 0);
+        let read = parts.next().unwrap_or_default();
+        if parts.any(|rest| !rest.trim_ascii().is_empty()) {
+            let line = read.split(|&byte| byte == b'\n').count() as u32;
+            return Err(Error::at(line, "a zero byte: is this `.map` text?"));
+        }
         let entities = source::parse(&text)?;
         match entities.first() {
             None => return Err(Error::Foreign("it has no entities".into())),

@@ -125,6 +125,7 @@ fn faults_name_their_line() {
         (with_face(&lines[4].repeat(limits::BRUSH_FACES)), "more than 256 faces"),
         (lines[..5].join("\n"), "line 3: the brush that starts here has no closing `}`"),
         (text.replace(lines[3], "patchDef2"), "Quake III"),
+        (format!("// one\n// two\0\n{text}"), "line 2: a zero byte"),
     ] {
         assert_refused(Map::from_source(text.as_bytes()), message);
     }

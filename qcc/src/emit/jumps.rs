@@ -13,7 +13,9 @@ fn opposite(op: Op) -> Op {
 
 /// Whether the result is never -0, which `IF` takes for true and `NOT_F` for false.
 fn has_one_zero(op: Op) -> bool {
-    [Op::EqF..=Op::Gt, Op::NotF..=Op::NotFnc, Op::And..=Op::BitOr].iter().any(|ops| ops.contains(&op))
+    [Op::EqF..=Op::Gt, Op::NotF..=Op::NotFnc, Op::And..=Op::BitOr]
+        .iter()
+        .any(|ops| ops.contains(&op))
 }
 
 impl Code {

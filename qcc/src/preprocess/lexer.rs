@@ -1,7 +1,7 @@
 //! From the bytes of one file to tokens.
 
 use crate::names::Names;
-use crate::report::Report;
+use crate::report::{Report, excerpt};
 use crate::sources::Span;
 use crate::syntax::{Basic, Operator, Qualifiers, Token};
 use logos::Logos;
@@ -214,6 +214,13 @@ impl<'a> Lexer<'a> {
             return self.invalid(from, format!("stray `{}`", char::from(byte)));
         }
         *self.at += self.rest().iter().take_while(|byte| !byte.is_ascii()).count();
-        self.invalid(from, format!("stray byte 0x{byte:02X} outside a string or comment"))
+        let stray = match &self.text[from..*self.at] {
+            [0xa0, ..] | [0xc2, 0xa0, ..] => "no-break space".into(),
+            bytes if let Ok(letters) = str::from_utf8(bytes) => {
+                format!("`{}`", excerpt(letters.escape_debug().to_string().as_bytes()))
+            }
+            _ => format!("byte 0x{byte:02X}"),
+        };
+        self.invalid(from, format!("stray {stray} outside a string or comment"))
     }
 }

@@ -130,10 +130,19 @@ fn source_is_bytes() {
     let text = b"void() main = { // old\xa0\n expect(byte_at(\"\xe1\", 0), 225); };";
     assert_eq!(Machine::compile(text, Optimisation::O2).and_then(Machine::run).unwrap().checks, 1);
     let errors = compile_text(b"float a;\nfloat\xa0b;", &Options::default()).diagnostics;
-    let json = r#"{"help":null,"labels":[{"column":6,"file":"main.qc","length":1,"line":2,"message":""}],"message":"stray byte 0xA0 outside a string or comment","name":null,"severity":"error"}"#;
+    let json = r#"{"help":null,"labels":[{"column":6,"file":"main.qc","length":1,"line":2,"message":""}],"message":"stray no-break space outside a string or comment","name":null,"severity":"error"}"#;
     let parsed = |text: &str| text.parse::<serde_json::Value>().unwrap();
     assert_eq!(
         errors.iter().map(|error| parsed(&error.to_json())).collect::<Vec<_>>(),
         [parsed(json)]
     );
+}
+
+#[test]
+fn what_a_web_page_leaves_in_pasted_code_is_named() {
+    for (pasted, name) in [("\u{a0}", "no-break space"), ("“", "`“`"), ("\u{200b}", r"`\u{200b}`")]
+    {
+        let output = compile_text(format!("float{pasted}a;"), &Options::default());
+        assert!(messages(&output).contains(&format!("stray {name} outside")));
+    }
 }
