@@ -92,7 +92,8 @@ impl Profiler {
     /// Takes in the frame that has just run. Frame 0, the start, is not part of the profile.
     pub fn record(&mut self, server: &mut Server, frame: u64) {
         let Some(recorder) = server.vm.observer_mut::<Recorder>() else { return };
-        let (start, new_level) = (recorder.overflow.take(), std::mem::take(&mut recorder.new_level));
+        let (start, new_level) =
+            (recorder.overflow.take(), std::mem::take(&mut recorder.new_level));
         if new_level {
             self.updates = Updates::new(server);
         }

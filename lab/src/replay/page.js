@@ -156,7 +156,7 @@ function showCost(frame) {
   const columns = columnPeaks(DATA[byId("measure").value], width), top = Math.max(1, ...columns), step = width / columns.length;
   columns.forEach((peak, at) => {
     // Roots keep ordinary frames visible beside a spike.
-    const tall = Math.sqrt(peak / top) * (height - 4);
+    const tall = Math.sqrt(peak / top) * (height - 20);
     pen.fillStyle = at / columns.length <= frame / (LAST + 1) ? themeColour("accent") : "#4a5160";
     pen.fillRect(at * step, height - tall, step, tall);
   });

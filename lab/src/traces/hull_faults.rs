@@ -115,3 +115,30 @@ fn overhangs_a_face(scene: Scene, sweep: &Sweep, hull: &Trace) -> bool {
         true => directions().map(from_outside).filter(|back| !back.start_solid).any(lies_on_a_face),
     }
 }
+
+#[test]
+fn a_slope_carried_past_its_edge_is_a_hull_corner() {
+    use pegasus_bsp::{Brush, HullSize, Sketch};
+    use pegasus_server::{Level, Server};
+
+    let source = [include_str!("../../../qc/defs.qc"), "void() worldspawn = {};"].concat();
+    let compiled = pegasus_qcc::compile_text(source, &Default::default()).into_result().unwrap();
+    let program = pegasus_vm::Program::new(compiled.progs.verify().unwrap(), compiled.source_map);
+    let slope = |run: f32| Brush::wedge([0., -64., 0.], [run, 64., run / 2.0], Vec3::X);
+    let ramp = Sketch::new().room([-256., -256., 0.], [256.; 3]).brush(slope(128.0));
+    // Our compiler bevels every edge, so the excess is a clip brush that the source then disowns.
+    let cause = |excess: Brush, height: f32| {
+        let mut map = ramp.clone().brush(excess.texture("clip")).build().unwrap();
+        map.add_brushes(ramp.to_string().as_bytes()).unwrap();
+        let (level, options) = (Level::new("ramp", map), Default::default());
+        let mut server = Server::new(program.clone(), level, options, Default::default()).unwrap();
+        server.start().unwrap();
+        let [start, end] = [height, 94.0].map(|z| Vec3::new(134.0, 0.0, z));
+        let fall = Sweep::new(start, end, HullSize::Player.bounds());
+        explain(Scene::new(&server, pegasus_vm::Entity::WORLD), &fall)
+    };
+    assert_eq!(cause(slope(160.0), 130.0), Some(Cause::HullCorner));
+    assert_eq!(cause(slope(160.0), 95.0), Some(Cause::HullCorner), "from a start in solid");
+    let steeper = Brush::wedge([80., -64., 0.], [160., 64., 86.], Vec3::X);
+    assert_eq!(cause(steeper, 130.0), Some(Cause::Unexplained));
+}

@@ -71,7 +71,13 @@ impl Code {
     pub(crate) fn new(statements: &[Statement]) -> Self {
         let slots = statements.iter().map(|&statement| Slot { handler: undecoded, statement });
         let stopped = (Stop::Undecoded, 0, 0);
-        Self { slots: slots.collect(), outermost: 0, slice_end: 0, stopped, trail: Default::default() }
+        Self {
+            slots: slots.collect(),
+            outermost: 0,
+            slice_end: 0,
+            stopped,
+            trail: Default::default(),
+        }
     }
 
     /// Has every statement decoded again when it is next reached.
