@@ -69,7 +69,8 @@ pub struct Profiler {
 impl Profiler {
     /// Becomes the observer and the probe of a server that has not started.
     pub fn attach(server: &mut Server) -> Self {
-        server.vm.set_observer(Some(Box::new(Recorder::new())));
+        let recorder = Recorder::new(server.vm.program());
+        server.vm.set_observer(Some(Box::new(recorder)));
         server.vm.keep_trail();
         server.set_probe(Some(recorder::probe));
         Self {

@@ -1,15 +1,19 @@
 //! What runs inside a frame. It only appends to a log, so that it disturbs the times little.
 //!
-//! The clock is read at the edges of phases and builtins. What QuakeC does between those is in the
+//! The clock is read at the edges of phases and of most builtins. What QuakeC does between those is in the
 //! machine's trail.
 
 use super::clock::Clock;
 use super::tree::{Edge, Event, NO_TIME, Tree};
 use pegasus_server::{Mark, Phase, Server, Usage};
 use pegasus_text::readable;
-use pegasus_vm::{Entity, Func, Observer, Str, Vm};
+use pegasus_vm::{Entity, Func, Observer, Program, Str, Vm};
 use rustc_hash::FxHashMap;
 
+/// Builtins that never take much longer than reading the clock twice, and so are not timed:
+/// `makevectors`, `random`, `normalize`, `vlen`, `vectoyaw`, `checkclient`, `rint`, `floor`, `ceil`,
+/// `fabs`, `cvar`, `ChangeYaw` and `vectoangles`.
+const BRIEF: [u32; 13] = [1, 7, 9, 12, 13, 17, 36, 37, 38, 43, 45, 49, 51];
 /// A mod can make up classnames without end. Later ones count as the last.
 const MAX_CLASSES: usize = 1 << 12;
 
@@ -64,10 +68,13 @@ pub(super) struct Recorder {
     stopped: u64,
     /// Whether a phase has just read the clock for the call that it is about to make.
     calling: bool,
+    /// For each function, whether it is one of [`BRIEF`].
+    is_brief: Vec<bool>,
 }
 
 impl Recorder {
-    pub(super) fn new() -> Self {
+    pub(super) fn new(program: &Program) -> Self {
+        let numbers = program.progs().functions.iter().map(|row| row.builtin().unwrap_or(0));
         let names = vec!["(no entity)".into()];
         Self {
             clock: Clock::new(),
@@ -79,6 +86,7 @@ impl Recorder {
             new_level: false,
             stopped: 0,
             calling: false,
+            is_brief: numbers.map(|number| BRIEF.contains(&number)).collect(),
         }
     }
 
@@ -120,11 +128,16 @@ impl Recorder {
 impl Observer for Recorder {
     fn enter(&mut self, vm: &Vm, function: Func) {
         let calling = std::mem::take(&mut self.calling);
-        self.push(vm, Edge::Call(function), calling);
+        match self.is_brief[function.0 as usize] {
+            true => self.push(vm, Edge::Brief(function), true),
+            false => self.push(vm, Edge::Call(function), calling),
+        }
     }
 
-    fn leave(&mut self, vm: &Vm, _: Func) {
-        self.push(vm, Edge::Leave, false);
+    fn leave(&mut self, vm: &Vm, function: Func) {
+        if !self.is_brief[function.0 as usize] {
+            self.push(vm, Edge::Leave, false);
+        }
     }
 
     fn trail_is_full(&mut self, vm: &Vm) {

@@ -13,8 +13,9 @@ pub(super) const NO_TIME: u64 = 0;
 /// Recursion can make any number of paths. Past these limits, calls hang from [`Scope::Deep`].
 const MAX_NODES: usize = 1 << 17;
 const MAX_DEPTH: usize = 128;
-/// Entering and leaving a function takes about as long as this many statements.
+/// Entering and leaving a function takes about as long as this many statements, and a brief builtin.
 const CALL_STATEMENTS: u64 = 4;
+const BRIEF_STATEMENTS: u64 = 8;
 
 #[derive(Clone, Copy)]
 pub(super) struct Event {
@@ -28,6 +29,8 @@ pub(super) struct Event {
 pub(super) enum Edge {
     Begin(Phase, Class),
     Call(Func),
+    /// The whole call of a builtin that is not timed.
+    Brief(Func),
     /// The innermost phase or call ends.
     Leave,
 }
@@ -116,6 +119,11 @@ impl Tree {
             match edge {
                 Edge::Begin(phase, class) => self.open(Scope::Phase(phase, class)),
                 Edge::Call(function) => self.call(function),
+                Edge::Brief(function) => {
+                    self.call(function);
+                    self.owe(BRIEF_STATEMENTS);
+                    self.open.pop();
+                }
                 Edge::Leave => _ = self.open.pop(),
             }
             self.site = 0;

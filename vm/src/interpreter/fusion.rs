@@ -127,6 +127,7 @@ groups! {
     Plain: Move, MoveVec, Load, LoadVec, Add, Sub, Store, Animate;
 
     NotedBranch: Noted<When<A>>, Noted<Unless<A>>;
+    NotedTransfer: Noted<Call>, Noted<Finish>, Noted<Jump>;
     NotedAny: Noted<When>, Noted<Unless>, Noted<Jump>, Noted<Call>, Noted<Finish>;
 }
 
@@ -173,7 +174,15 @@ const RULES: &[Finder] = rules![
 ];
 
 /// While a trail is kept, only these may take in a jump, a call or a return.
-const NOTED_RULES: &[Finder] = rules![Fetch<NotedBranch>, Test<NotedBranch>, NotedAny];
+const NOTED_RULES: &[Finder] = rules![
+    Fetch<Flag<Negate<NotedBranch>>>,
+    Fetch<TestOn<NotedBranch>>,
+    Fetch<NotedBranch>,
+    Test<NotedBranch>,
+    Order<Join<NotedBranch>>,
+    Plain<NotedTransfer>,
+    NotedAny,
+];
 
 /// The handler for as many statements as a rule covers, up to `most`. Their slots are filled in.
 pub(super) fn choose(vm: &mut Vm, statement: usize, most: usize) -> Handler {

@@ -134,8 +134,8 @@ impl Vm {
             let ran_last = !matches!(stop, Stop::Undecoded);
             let ran = (allowed - (limit - pc) / SLOT_BYTES) as usize + usize::from(ran_last);
             self.statements += ran as u64;
-            if self.code.trail.is_kept && ran_last {
-                self.end_run(stopped_at);
+            if self.code.trail.is_kept {
+                self.end_chain(ran_last.then_some(stopped_at));
             }
             (statement, handler) = match stop {
                 Stop::Exit(exit) => return exit,

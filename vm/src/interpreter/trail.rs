@@ -3,8 +3,8 @@
 //! While there is one, jumps, calls and returns get handlers of their own, so that the usual ones
 //! pay nothing for it.
 
-use super::Slot;
 use super::actions::{Action, Cpu, Flow, Leave, Shape};
+use super::{SLICE, Slot};
 use crate::{Func, Vm};
 use std::cmp::Ordering;
 
@@ -44,6 +44,8 @@ pub(super) struct Trail {
 impl Trail {
     #[inline(always)]
     fn note(&mut self, last: usize, then: Then) {
+        // A handler that might grow the list would have to save its registers.
+        assert!(self.runs.len() != self.runs.capacity(), "a chain is no longer than a slice");
         self.runs.push(Run { start: self.start as u32, end: last as u32 + 1, then });
     }
 }
@@ -83,6 +85,7 @@ impl Vm {
     /// observer of each.
     pub fn keep_trail(&mut self) {
         self.code.trail.is_kept = true;
+        self.code.trail.runs.reserve(MOST_RUNS + 2 * SLICE as usize);
         self.code.forget();
     }
 
@@ -97,10 +100,12 @@ impl Vm {
         self.code.trail.runs.clear();
     }
 
-    /// Notes the run with which a chain has stopped.
+    /// Notes the `last` statement of a chain if it has run, and makes room for the next chain.
     #[inline(never)]
-    pub(super) fn end_run(&mut self, last: usize) {
-        self.code.trail.note(last, Then::Other);
+    pub(super) fn end_chain(&mut self, last: Option<usize>) {
+        if let Some(last) = last {
+            self.code.trail.note(last, Then::Other);
+        }
         if self.trail().len() >= MOST_RUNS {
             self.notify(|observer, vm| observer.trail_is_full(vm));
             self.clear_trail();
