@@ -4,7 +4,7 @@ use crate::game::{GameArguments, list_maps};
 use crate::io::{self, OutputFile};
 use crate::question::{self, EmulatorArguments};
 use crate::wording::{flag, wrong_answers};
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 use clap::value_parser;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use pegasus_bsp::Geometry;
@@ -68,6 +68,11 @@ pub(crate) fn main(arguments: &Arguments) -> Result<()> {
     let compare_on = |(index, map): (usize, &Option<PathBuf>)| -> Result<_> {
         let map = map.as_deref();
         let mut level = question::level(map, &arguments.game)?;
+        if maps.len() > 1 && !level.map.has_clip_hulls() {
+            let note = format!("note: map {} is left out: it has no clip hulls\n", level.name);
+            bar.suspend(|| io::report(&note));
+            return Ok(Default::default());
+        }
         question::add_source(&mut level, map);
         let count = total / maps.len() + usize::from(index < total % maps.len());
         let seed = u64::from(arguments.seed) | (index as u64) << 48;
@@ -81,6 +86,7 @@ pub(crate) fn main(arguments: &Arguments) -> Result<()> {
     let (comparison, without_brushes) = (maps.par_iter().enumerate().map(compare_on))
         .try_reduce(Default::default, |a, b| Ok((a.0.merge(b.0), a.1 + b.1)))?;
     drop(bar);
+    ensure!(comparison.samples() > 0 || total == 0, "none of the maps has clip hulls");
 
     if let Some(file) = json {
         file.finish_with(format!("{:#}\n", comparison.to_json()))?;

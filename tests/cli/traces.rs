@@ -230,6 +230,8 @@ fn odd_maps_are_named_for_what_they_are() {
     );
     scratch.refused(&format!("{query} --method hull"), &["q1_cube", "no clip hulls"]);
     scratch.refused(&format!("compare {cube}"), &["q1_cube", "no clip hulls"]);
+    let among = scratch.ok(&format!("compare --samples 200 {cube} shared/maps/dm4.bsp"));
+    assert!(among.stderr.contains("q1_cube is left out") && among.stdout.starts_with("100 moves"));
 
     let unfilled = "trace --map shared/formats/bsp/example-hulls-brushlist.bsp --box large";
     let shown = scratch.ok(&format!("{unfilled} --from 121 -55 128 --to 152 -17 128")).stdout;
