@@ -1,4 +1,6 @@
 //! Recovers from a hull's tree the shapes that it leaves unsaid.
+//!
+//! Work waits in lists, front side first: recursion through a deep tree could overflow the stack.
 
 use super::{Budget, Plane, Polytope, Vector, polygon, widen};
 use crate::hull::{Child, Hull, Node};
@@ -12,6 +14,11 @@ fn plane_of(hull: &Hull, node: &Node) -> Plane {
     Plane { normal, distance: node.distance.into() }
 }
 
+fn defer<T>(halves: [Option<T>; 2], node: &Node, waiting: &mut Vec<(T, Child)>) {
+    let sides = halves.into_iter().zip(node.children).rev();
+    waiting.extend(sides.filter_map(|(half, child)| Some((half?, child))));
+}
+
 /// Visits the part of each leaf of `hull` that lies within `space`.
 pub(crate) fn for_each_leaf(
     hull: Hull,
@@ -19,12 +26,12 @@ pub(crate) fn for_each_leaf(
     budget: &mut Budget,
     visit: &mut dyn FnMut(Contents, Polytope) -> Result<(), Error>,
 ) -> Result<(), Error> {
-    let Some(node) = hull.node(hull.root) else {
-        return visit(hull.root.contents(), space);
-    };
-    for (half, root) in space.split(&plane_of(&hull, node), budget)?.into_iter().zip(node.children)
-    {
-        half.map_or(Ok(()), |half| for_each_leaf(Hull { root, ..hull }, half, budget, visit))?;
+    let mut waiting = vec![(space, hull.root)];
+    while let Some((space, child)) = waiting.pop() {
+        match hull.node(child) {
+            Some(node) => defer(space.split(&plane_of(&hull, node), budget)?, node, &mut waiting),
+            None => visit(child.contents(), space)?,
+        }
     }
     Ok(())
 }
@@ -45,52 +52,54 @@ pub(crate) fn for_each_portal(
     budget: &mut Budget,
     visit: &mut dyn FnMut(Portal) -> Result<(), Error>,
 ) -> Result<(), Error> {
-    let Some(node) = hull.node(hull.root) else { return Ok(()) };
-    let plane = plane_of(&hull, node);
-    let halves = space.split(&plane, budget)?;
-    let [front, back] = node.children.map(|root| Hull { root, ..hull });
-    if let [Some(_), Some(Polytope { facets })] = &halves {
-        let cut = &facets[facets.len() - 1].corners;
-        scatter(front, cut, plane.normal, budget, &mut |piece, ahead, budget| {
-            scatter(back, piece, -plane.normal, budget, &mut |corners, behind, _| {
-                if polygon::breadth(corners) > LEAST_BREADTH {
-                    visit(Portal { plane, corners, leaves: [ahead, behind] })?;
-                }
-                Ok(())
-            })
-        })?;
-    }
-    for (half, side) in halves.into_iter().zip([front, back]) {
-        half.map_or(Ok(()), |half| for_each_portal(side, half, budget, visit))?;
+    let mut waiting = vec![(space, hull.root)];
+    while let Some((space, child)) = waiting.pop() {
+        let Some(node) = hull.node(child) else { continue };
+        let plane = plane_of(&hull, node);
+        let halves = space.split(&plane, budget)?;
+        let [front, back] = node.children.map(|root| Hull { root, ..hull });
+        if let [Some(_), Some(Polytope { facets })] = &halves {
+            let cut = facets[facets.len() - 1].corners.to_vec();
+            scatter(front, cut, plane.normal, budget, |piece, ahead, budget| {
+                scatter(back, piece, -plane.normal, budget, |corners, behind, _| {
+                    if polygon::breadth(&corners) > LEAST_BREADTH {
+                        visit(Portal { plane, corners: &corners, leaves: [ahead, behind] })?;
+                    }
+                    Ok(())
+                })
+            })?;
+        }
+        defer(halves, node, &mut waiting);
     }
     Ok(())
 }
 
-type Landing<'a> = dyn FnMut(&[Vector], Child, &mut Budget) -> Result<(), Error> + 'a;
-
 /// Cuts a polygon into the pieces that touch one leaf each, on the side that it is `facing`.
 fn scatter(
-    mut hull: Hull,
-    corners: &[Vector],
+    hull: Hull,
+    corners: Vec<Vector>,
     facing: Vector,
     budget: &mut Budget,
-    land: &mut Landing,
+    mut land: impl FnMut(Vec<Vector>, Child, &mut Budget) -> Result<(), Error>,
 ) -> Result<(), Error> {
-    while let Some(node) = hull.node(hull.root) {
+    let mut waiting = vec![(corners, hull.root)];
+    while let Some((corners, child)) = waiting.pop() {
+        let Some(node) = hull.node(child) else {
+            land(corners, child, budget)?;
+            continue;
+        };
         let plane = plane_of(&hull, node);
         budget.spend(4 * corners.len() + 1)?;
-        let behind = match polygon::sides(corners, &plane) {
+        let behind = match polygon::sides(&corners, &plane) {
             [false, false] => plane.normal.dot(&facing) < 0.0,
             [true, true] => {
                 budget.spend(16 * corners.len())?;
-                for (piece, root) in polygon::split(corners, &plane).iter().zip(node.children) {
-                    scatter(Hull { root, ..hull }, piece, facing, budget, land)?;
-                }
-                return Ok(());
+                defer(polygon::split(&corners, &plane).map(Some), node, &mut waiting);
+                continue;
             }
             [_, behind] => behind,
         };
-        hull.root = node.children[usize::from(behind)];
+        waiting.push((corners, node.children[usize::from(behind)]));
     }
-    land(corners, hull.root, budget)
+    Ok(())
 }

@@ -58,7 +58,9 @@ fn a_tree_as_deep_as_allowed_works_and_a_deeper_one_is_refused() {
     let inwards = Sweep::line(at(-9, 0, 0), at(200, 0, 0));
     assert_eq!(map.world().trace(Vec3::ZERO, &inwards).normal, Vec3::NEG_X);
     assert!(map.world().trace(Vec3::ZERO, &Sweep::line(inwards.end, inwards.start)).start_solid);
-    assert_eq!(map.surface().unwrap().len(), 1);
+    let dissect = move || (map.surface().unwrap().len(), map.solids(Geometry::Leaves).is_ok());
+    let on_a_small_stack = std::thread::Builder::new().stack_size(128 << 10).spawn(dissect);
+    assert_eq!(on_a_small_stack.unwrap().join().unwrap(), (1, true));
     assert_refused(chain(limits::TREE_DEPTH + 1), "more than 1024 levels");
 }
 
