@@ -1,11 +1,11 @@
 //! A loaded map and its brush models.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use glam::Vec3;
 
 use crate::convex::Volume;
-use crate::hull::{Child, Hull, Trees};
+use crate::hull::{Child, Hull, Skeleton, Spines, Trees};
 use crate::visibility::Visibility;
 use crate::{Bounds, Contents, Error, HullSize, Solids, Sweep, Trace};
 
@@ -15,6 +15,7 @@ use crate::{Bounds, Contents, Error, HullSize, Solids, Sweep, Trace};
 pub struct Map {
     pub(crate) entities: Vec<u8>,
     pub(crate) trees: Trees,
+    pub(crate) spines: Arc<Spines>,
     /// Never empty: the first is the world.
     pub(crate) models: Vec<Shape>,
     pub(crate) visibility: Visibility,
@@ -47,16 +48,16 @@ impl Map {
 
     /// The model that entities name as `*index`. Model 0 is the world.
     pub fn model(&self, index: usize) -> Option<Model<'_>> {
-        Some(Model { trees: &self.trees, shape: self.models.get(index)? })
+        Some(Model { map: self, index }).filter(|_| index < self.models.len())
     }
 
     pub(crate) fn models(&self) -> impl Iterator<Item = Model<'_>> {
-        self.models.iter().map(|shape| Model { trees: &self.trees, shape })
+        (0..self.models.len()).map(|index| Model { map: self, index })
     }
 
     /// The level itself, without its doors, lifts and triggers.
     pub fn world(&self) -> Model<'_> {
-        Model { trees: &self.trees, shape: &self.models[0] }
+        Model { map: self, index: 0 }
     }
 
     /// Whether the map was compiled with hulls for boxes. If not, the point hull stands in for
@@ -69,15 +70,15 @@ impl Map {
 /// The world, or a brush entity such as a door.
 #[derive(Clone, Copy, Debug)]
 pub struct Model<'a> {
-    trees: &'a Trees,
-    shape: &'a Shape,
+    map: &'a Map,
+    index: usize,
 }
 
 impl<'a> Model<'a> {
     /// The bounds that the engine gives an entity with this model: the stored ones, spread by a
     /// unit each way.
     pub fn bounds(self) -> Bounds {
-        self.shape.bounds
+        self.map.models[self.index].bounds
     }
 
     /// What fills the model at `point`, in the model's own space.
@@ -87,17 +88,22 @@ impl<'a> Model<'a> {
 
     /// What one hull holds at `point`: solid if a box of that size cannot have its origin there.
     pub fn hull_contents(self, size: HullSize, point: Vec3) -> Contents {
-        self.hull(size).leaf(point).contents()
+        self.skeleton(size).contents(point)
     }
 
     /// Clips a move against this model, placed at `origin`, to the bit as the engine does. The
     /// box is replaced by the hull of [`HullSize::for_box`], with the same lowest corner.
     pub fn trace(self, origin: Vec3, sweep: &Sweep) -> Trace {
         let size = HullSize::for_box(sweep);
-        self.hull(size).trace(size.bounds().mins - sweep.mins + origin, sweep)
+        self.skeleton(size).trace(size.bounds().mins - sweep.mins + origin, sweep)
     }
 
     pub(crate) fn hull(self, size: HullSize) -> Hull<'a> {
-        self.trees.hull(self.shape.roots[size as usize])
+        self.map.trees.hull(self.map.models[self.index].roots[size as usize])
+    }
+
+    #[inline]
+    fn skeleton(self, size: HullSize) -> Skeleton<'a> {
+        self.map.spines.skeleton(self.index, size)
     }
 }

@@ -2,13 +2,12 @@
 
 use glam::Vec3;
 
-use crate::hull::Hull;
 use crate::{Bounds, HullSize, Map, limits};
 
 /// One of the convex regions into which the world is cut. The default is leaf 0, which stands for
 /// everything solid.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Leaf(u32);
+pub struct Leaf(pub(crate) u32);
 
 /// The leaves that may be visible from somewhere.
 #[derive(Clone, Debug)]
@@ -35,23 +34,15 @@ pub(crate) struct Visibility {
     pub rows: Vec<u32>,
 }
 
-impl Hull<'_> {
-    /// Unlike a trace, the engine works in single precision here and counts a point on a plane as
-    /// behind it.
-    pub(crate) fn visible_leaf(&self, point: Vec3) -> Leaf {
-        let mut child = self.root;
-        while let Some(node) = self.node(child) {
-            let in_front = point.dot(self.normal(node)) - node.distance > 0.0;
-            child = node.children[usize::from(!in_front)];
-        }
-        Leaf(child.leaf_number())
-    }
+/// Unlike a trace, visibility counts a point on a plane as behind it.
+pub(crate) fn is_seen_in_front(height: f32) -> bool {
+    height > 0.0
 }
 
 impl Map {
     /// The leaf of the world that holds `point`.
     pub fn leaf_at(&self, point: Vec3) -> Leaf {
-        self.world().hull(HullSize::Point).visible_leaf(point)
+        Leaf(self.world().hull(HullSize::Point).leaf(point, is_seen_in_front).leaf_number())
     }
 
     /// Whether anything in `to` may be visible from `from`. Nothing sees into leaf 0; every other

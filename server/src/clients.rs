@@ -1,5 +1,6 @@
 //! Players: their slots, what they do, and what the end of a frame tells them.
 
+use crate::census::Kind;
 use crate::{Fields, Flags, Notice, Phase, Result, Server, fault, json_text};
 use glam::Vec3;
 use pegasus_vm::{Entity, Str};
@@ -217,11 +218,15 @@ impl Server {
                 self.emit("view", Some(client), |_| json!({ "angles": angles.to_array() }));
             }
         }
-        let mut last = Entity::WORLD;
-        let lit = |_, fields: &Fields| fields.effects.0.to_bits() != 0;
-        while let Some(entity) = self.vm.find_entity(last.0 + 1..u32::MAX, lit) {
-            self.entity_mut(entity).effects.remove(MUZZLE_FLASH);
-            last = entity;
+        let mut next = 1;
+        while let Some(entity) = self.first(Kind::Lit, next) {
+            let Fields { mut effects, .. } = *self.entity(entity);
+            effects.remove(MUZZLE_FLASH);
+            // Writing would wake it.
+            if effects.0.to_bits() != self.entity(entity).effects.0.to_bits() {
+                self.entity_mut(entity).effects = effects;
+            }
+            next = entity.0 + 1;
         }
     }
 }

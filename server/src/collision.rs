@@ -1,7 +1,7 @@
 //! Moves against the level and its entities, and the triggers that an entity stands in.
 
-use crate::area::{Extent, Layer};
-use crate::work::{CLIP, TRACE};
+use crate::census::{Extent, Found, Kind};
+use crate::work::{CLIP, TRACE, VISIT};
 use crate::{Fields, Flags, Level, MoveType, Phase, Result, Server, Solid, fault};
 use glam::{Vec3, Vec3A};
 use pegasus_bsp::{Bounds, Contents, Geometry, Sweep, Trace, trace_box, trace_box_exact};
@@ -62,7 +62,18 @@ impl Server {
     ) -> Result<Hit> {
         self.counters.traces.update(|traces| traces + 1);
         self.spend(TRACE)?;
-        let trace = self.clip(collision, Entity::WORLD, sweep)?;
+        let trace = match self.entity(Entity::WORLD) {
+            &Fields {
+                solid: Solid::BSP,
+                movetype: MoveType::PUSH,
+                modelindex: 1.0,
+                origin,
+                ..
+            } if collision == Collision::Hull => {
+                self.world.locator.borrow_mut().trace(origin, sweep)
+            }
+            _ => self.clip(collision, Entity::WORLD, sweep)?,
+        };
         let stopped = trace.fraction < 1.0 || trace.start_solid;
         let mut hit = Hit { trace, entity: stopped.then_some(Entity::WORLD) };
         let against_monsters = match obstacles {
@@ -77,17 +88,16 @@ impl Server {
             high: start.max(end) + Vec3A::from(against_monsters.maxs) + 1.0,
         };
         let moving = self.entity(mover);
-        for &entity in &self.world.area.meeting(Layer::Solids, reach, &self.vm, &self.work) {
+        let is_in_the_way = |entity| {
             let other = self.entity(entity);
-            if entity == mover
-                || other.solid == Solid::NOT
+            !(other.solid == Solid::NOT
                 || (obstacles == Obstacles::Brushes && other.solid != Solid::BSP)
                 || (moving.size.x != 0.0 && other.size.x == 0.0)
                 || other.owner == mover
-                || moving.owner == entity
-            {
-                continue;
-            }
+                || moving.owner == entity)
+        };
+        for &entity in &self.linked(Kind::Solid, reach, mover, is_in_the_way) {
+            let other = self.entity(entity);
             if hit.trace.all_solid {
                 return Ok(hit);
             }
@@ -105,6 +115,30 @@ impl Server {
         Ok(hit)
     }
 
+    /// The `wanted` solids or triggers that meet `extent`, other than `asker`, in the engine's order.
+    #[inline(always)]
+    fn linked(
+        &self,
+        kind: Kind,
+        extent: Extent,
+        asker: Entity,
+        wanted: impl Fn(Entity) -> bool,
+    ) -> Found {
+        let (census, mut found) = (self.census(), Found::new());
+        self.charge(self.world.slots.len() / 16);
+        census.meeting(kind, extent, asker, |entity| {
+            self.charge(VISIT);
+            if wanted(entity) {
+                found.push(entity);
+            }
+        });
+        if !found.is_empty() {
+            self.charge(found.len() * CLIP);
+            census.rank(&mut found, extent);
+        }
+        found
+    }
+
     fn clip(&self, collision: Collision, entity: Entity, sweep: &Sweep) -> Result<Trace> {
         let fields = self.entity(entity);
         let problem = match (fields.solid, self.world.precache.brushes(fields.modelindex)) {
@@ -114,9 +148,6 @@ impl Server {
             }
             (Solid::BSP, None) if !self.world.precache.is_absent(fields.modelindex) => {
                 "is SOLID_BSP without a brush model"
-            }
-            (Solid::BSP, _) if fields.modelindex == 1.0 && collision == Collision::Hull => {
-                return Ok(self.world.locator.borrow_mut().trace(fields.origin, sweep));
             }
             (Solid::BSP, Some((map, index))) => {
                 let Collision::Exact(geometry) = collision else {
@@ -182,7 +213,6 @@ impl Server {
 
     /// Tells the server where an entity now is, touching nothing.
     pub fn link(&mut self, entity: Entity) {
-        self.world.area.remove(entity, &self.work);
         if entity == Entity::WORLD || !self.is_live(entity) {
             return;
         }
@@ -192,11 +222,12 @@ impl Server {
             if fields.flags.any(Flags::ITEM) { Vec3::new(15.0, 15.0, 0.0) } else { Vec3::ONE };
         fields.absmin = fields.origin + fields.mins - margin;
         fields.absmax = fields.origin + fields.maxs + margin;
-        match fields.solid {
-            Solid::NOT => {}
-            Solid::TRIGGER => self.world.area.insert(entity, Layer::Triggers, Extent::of(fields)),
-            _ => self.world.area.insert(entity, Layer::Solids, Extent::of(fields)),
-        }
+        let kind = match fields.solid {
+            Solid::NOT => None,
+            Solid::TRIGGER => Some(Kind::Trigger),
+            _ => Some(Kind::Solid),
+        };
+        self.world.census.get_mut().link(entity, kind, Extent::of(fields));
     }
 
     /// Links an entity, and fires the triggers that it is in.
@@ -207,10 +238,8 @@ impl Server {
             return Ok(());
         }
         // A touch function may move or remove anything, so list them first and check each again.
-        let mut triggers =
-            self.world.area.meeting(Layer::Triggers, Extent::of(fields), &self.vm, &self.work);
-        triggers.retain(|trigger| self.fires(*trigger, entity));
-        for trigger in triggers {
+        let fires = |trigger| self.fires(trigger, entity);
+        for &trigger in &self.linked(Kind::Trigger, Extent::of(fields), entity, fires) {
             if self.fires(trigger, entity) {
                 self.touch(&[(trigger, entity)])?;
             }
@@ -222,7 +251,6 @@ impl Server {
     fn fires(&self, trigger: Entity, entity: Entity) -> bool {
         let fields = self.entity(trigger);
         Extent::of(self.entity(entity)).meets(Extent::of(fields))
-            && trigger != entity
             && fields.solid == Solid::TRIGGER
             && fields.touch != Func::NULL
     }

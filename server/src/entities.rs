@@ -42,6 +42,7 @@ impl Server {
     pub(crate) fn spawn_new(&mut self) -> Result<Entity> {
         let entity = self.vm.add_entity()?;
         self.world.slots.push(Slot::default());
+        self.world.census.get_mut().add();
         Ok(entity)
     }
 
@@ -50,7 +51,7 @@ impl Server {
         if entity == Entity::WORLD {
             fault!("the world cannot be removed");
         }
-        self.world.area.remove(entity, &self.work);
+        self.world.census.get_mut().link(entity, None, Default::default());
         self.world.slots[entity.0 as usize].freed_at = Some(self.world.time as f32);
         if !self.is_client_slot(entity) {
             self.world.free.insert(entity.0);

@@ -1,7 +1,7 @@
 //! A level: what lasts as long as it does, and how its entities come to life.
 
-use crate::area::Area;
 use crate::builtins::{Lookout, Strings};
+use crate::census::Census;
 use crate::entities::Slot;
 use crate::files::Found;
 use crate::math::truncate_double;
@@ -60,7 +60,7 @@ pub(crate) struct World {
     pub(crate) slots: Vec<Slot>,
     /// The removed entities whose numbers `spawn` may give out.
     pub(crate) free: BTreeSet<u32>,
-    pub(crate) area: Area,
+    pub(crate) census: RefCell<Census>,
     pub(crate) locator: RefCell<Locator>,
     pub(crate) precache: Precache,
     pub(crate) lookout: Lookout,
@@ -78,6 +78,8 @@ impl World {
         for _ in 0..clients {
             vm.add_entity()?;
         }
+        let mut census = Census::new(level.map.world().bounds());
+        (0..=clients).for_each(|_| census.add());
         Ok(Self {
             time: 1.0,
             frame_time: 0.1,
@@ -86,7 +88,7 @@ impl World {
             light_styles: Vec::new(),
             slots: vec![Slot::default(); clients as usize + 1],
             free: BTreeSet::new(),
-            area: Area::new(level.map.world().bounds()),
+            census: census.into(),
             locator: RefCell::new(Locator::new(level.map.clone())),
             precache: Precache::new(&level.name, &level.map, vm)?,
             lookout: Lookout::default(),

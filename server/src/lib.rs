@@ -17,8 +17,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod area;
 mod builtins;
+mod census;
 mod clients;
 mod collision;
 mod commands;

@@ -1,6 +1,6 @@
 //! How monsters get about: in whole steps that either succeed or leave them where they were.
 
-use crate::area::Extent;
+use crate::census::Extent;
 use crate::math::{step_towards, wrap_angle};
 use crate::physics::STEP_HEIGHT;
 use crate::{Fields, Flags, Obstacles, Result, Server};

@@ -265,6 +265,7 @@ fn new_machine(program: Arc<Program>, options: &Options, extensions: &Extensions
     let machine = pegasus_vm::Options {
         engine: options.engine,
         host_globals,
+        watched_fields: size_of::<Fields>() / 4,
         max_entities: MAX_ENTITIES,
         statement_budget: options.statement_budget,
         state: Some(STATE_LAYOUT),

@@ -17,7 +17,7 @@ fn a_loop_of_costly_builtins_is_refused_with_its_stack() {
     let scratch = Scratch::new();
     for (before, repeated) in [
         ("crowd(5000, 0)", r#"find(world, classname, "none")"#),
-        ("crowd(5000, SOLID_BBOX)", "traceline('99 0 0', '99 0 9', 0, world)"),
+        ("crowd(5000, SOLID_BBOX)", "traceline('0 0 0', '0 0 9', 0, world)"),
         (r#"string s = strzone(strpad(16000, "a"))"#, "strlen(s)"),
         ("", r#"fopen("none", 0)"#),
     ] {

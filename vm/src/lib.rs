@@ -37,6 +37,7 @@
 //! ```
 
 mod call;
+mod changes;
 mod constants;
 mod fault;
 mod interpreter;

@@ -3,6 +3,7 @@
 //! A value is any [`Pod`] of one or three words. An accessor panics when given an entity, offset or
 //! type that does not fit, so pass an entity that came from QuakeC through [`Vm::check_entity`].
 
+use crate::changes::Changes;
 use crate::fault::Trap;
 use crate::{Entity, Fault, Vm};
 use bytemuck::Pod;
@@ -20,9 +21,21 @@ pub(crate) struct Entities {
     pub(crate) count: usize,
     /// 1 while the world is protected, else 0.
     pub(crate) first_writable: usize,
+    pub(crate) changes: Changes,
 }
 
 impl Entities {
+    /// Just the world.
+    pub(crate) fn new(stride: usize) -> Self {
+        Self {
+            words: vec![0; stride],
+            stride,
+            count: 1,
+            first_writable: 0,
+            changes: Changes::new(),
+        }
+    }
+
     /// Where an entity starts. The mask changes no stride, and spares callers a test for overflow.
     #[inline(always)]
     fn start<T>(&self, entity: Entity) -> usize {
@@ -101,11 +114,12 @@ impl Vm {
 
     /// Adds an entity whose fields are all zero. Freeing and reusing entities is up to the host.
     pub fn add_entity(&mut self) -> Result<Entity, Fault> {
-        let Entities { words, stride, count, .. } = &mut self.entities;
+        let Entities { words, stride, count, changes, .. } = &mut self.entities;
         if *count >= self.options.max_entities.min(MAX_ENTITY_WORDS / (*stride).max(1)) {
             return Err(Fault::new(format!("too many entities: the limit is {count}")));
         }
         words.resize(words.len() + *stride, 0);
+        changes.add_entity();
         *count += 1;
         Ok(Entity(*count as u32 - 1))
     }
@@ -125,6 +139,7 @@ impl Vm {
     /// All the fields of an entity, to change.
     #[inline]
     pub fn entity_words_mut(&mut self, entity: Entity) -> &mut [u32] {
+        self.entities.changes.note(entity.0 as usize);
         let start = entity.0 as usize * self.entities.stride;
         &mut self.entities.words[start..][..self.entities.stride]
     }
@@ -138,6 +153,7 @@ impl Vm {
     /// The first fields of an entity, to change.
     #[inline]
     pub fn entity_mut<T: Pod>(&mut self, entity: Entity) -> &mut T {
+        self.entities.changes.note(entity.0 as usize);
         let start = self.entities.start::<T>(entity);
         view_mut(&mut self.entities.words, start)
     }

@@ -47,6 +47,8 @@ pub struct Options {
     pub engine: Engine,
     /// How many words of globals, from word 0, [`Vm::globals_mut`](crate::Vm::globals_mut) covers.
     pub host_globals: usize,
+    /// How many words of each entity, from word 0, [`Vm::take_changed`](crate::Vm::take_changed) covers.
+    pub watched_fields: usize,
     /// How many entities there may be, the world included.
     pub max_entities: usize,
     /// How many statements one outermost call may run. It is tested at backward jumps and at calls
@@ -61,6 +63,7 @@ impl Default for Options {
         Self {
             engine: Engine::default(),
             host_globals: 0,
+            watched_fields: 0,
             max_entities: 32_768,
             statement_budget: 1 << 24,
             state: None,

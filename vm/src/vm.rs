@@ -76,7 +76,7 @@ impl Vm {
             is_constant: crate::constants::find(progs, globals.len(), options.host_globals),
             options,
             globals,
-            entities: Entities { words: vec![0; stride], stride, count: 1, first_writable: 0 },
+            entities: Entities::new(stride),
             strings: Strings::new(&progs.strings),
             stack: Stack::new(&routines),
             routines,
@@ -102,9 +102,7 @@ impl Vm {
         let progs = self.program.progs();
         self.globals.fill(0);
         self.globals[..progs.globals.len()].copy_from_slice(&progs.globals);
-        self.entities.words.clear();
-        self.entities.words.resize(self.entities.stride, 0);
-        (self.entities.count, self.entities.first_writable) = (1, 0);
+        self.entities = Entities::new(self.entities.stride);
         self.strings.forget_made();
         Ok(())
     }

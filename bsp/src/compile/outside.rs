@@ -16,7 +16,8 @@ pub(super) fn find_outside(
     budget: &mut Budget,
 ) -> Result<Option<Vec<bool>>, Error> {
     let is_open = |leaf: &Child| leaf.contents().is_open();
-    let occupied: Vec<_> = occupants.iter().map(|&at| hull.leaf(at)).filter(is_open).collect();
+    let leaf_at = |point| hull.leaf(point, |height| height >= 0.0);
+    let occupied: Vec<_> = occupants.iter().map(|&at| leaf_at(at)).filter(is_open).collect();
     if occupied.is_empty() {
         return Ok(None);
     }
@@ -33,7 +34,7 @@ pub(super) fn find_outside(
     })?;
 
     let mut outside = vec![false; neighbours.len()];
-    let mut reached = vec![hull.leaf(narrow(maxs.add_scalar(100.0))).leaf_number()];
+    let mut reached = vec![leaf_at(narrow(maxs.add_scalar(100.0))).leaf_number()];
     while let Some(leaf) = reached.pop() {
         outside[leaf as usize] = true;
         reached.append(&mut neighbours[leaf as usize]);

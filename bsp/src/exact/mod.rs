@@ -6,6 +6,8 @@ mod sieve;
 mod surface;
 mod sweep;
 
+use std::sync::Arc;
+
 use glam::{Vec3, Vec3A};
 
 use cell::Cell;
@@ -15,7 +17,7 @@ pub use surface::Face;
 use sweep::Obstacle;
 
 use crate::convex::{Budget, Material, Polytope, Volume, for_each_leaf, narrow, widen};
-use crate::hull::{Child, Trees};
+use crate::hull::Spines;
 use crate::{Bounds, Contents, Error, HullSize, Map, Model, Sweep, Trace, limits};
 
 /// Where the shape of solid space is taken from.
@@ -35,7 +37,8 @@ pub enum Geometry {
 #[derive(Debug)]
 pub struct Solids {
     bodies: Vec<Body>,
-    trees: Trees,
+    /// Hull 0 knows where the liquids are.
+    spines: Arc<Spines>,
 }
 
 /// One model's solid space.
@@ -47,8 +50,6 @@ struct Body {
     sieve: Sieve,
     /// Where the cells end, if all beyond is solid.
     enclosure: Option<Bounds>,
-    /// Hull 0, which knows where the liquids are.
-    root: Child,
 }
 
 impl Map {
@@ -66,21 +67,20 @@ impl Solids {
         let budget = &mut Budget::new();
         let (mut bodies, mut corners) = (Vec::new(), 0);
         for (index, model) in map.models().enumerate() {
-            let root = model.hull(HullSize::Point).root;
             let body = match geometry {
                 Geometry::Leaves => {
                     let pieces = solid_leaves(model, &mut corners, budget)?;
-                    Body { enclosure: enclosure(model), ..Body::new(pieces, root, budget)? }
+                    Body { enclosure: enclosure(model), ..Body::new(pieces, budget)? }
                 }
                 Geometry::Brushes => {
                     let brushes = map.brushes.as_ref().map_err(Error::clone)?;
-                    Body::new(solid_brushes(&brushes[index], budget)?, root, budget)?
+                    Body::new(solid_brushes(&brushes[index], budget)?, budget)?
                 }
             };
 
             bodies.push(body);
         }
-        Ok(Self { bodies, trees: map.trees.clone() })
+        Ok(Self { bodies, spines: map.spines.clone() })
     }
 
     /// Sweeps a box against one model, placed at `origin`. If the start was free, so is the end.
@@ -93,8 +93,10 @@ impl Solids {
         let mut trace = sweep::trace(body, origin, sweep);
         if sweep::is_point(sweep) && !trace.all_solid {
             // Monsters use these flags to tell that a line of sight crosses a liquid's surface.
-            let passed =
-                self.trees.hull(body.root).trace(origin, &Sweep::line(sweep.start, trace.end));
+            let passed = self
+                .spines
+                .skeleton(model, HullSize::Point)
+                .trace(origin, &Sweep::line(sweep.start, trace.end));
             (trace.in_open, trace.in_water) = (passed.in_open || !passed.in_water, passed.in_water);
         }
         trace
@@ -123,11 +125,7 @@ pub fn trace_box_exact(origin: Vec3, bounds: Bounds, sweep: &Sweep) -> Trace {
 }
 
 impl Body {
-    fn new(
-        pieces: Vec<(Material, Polytope)>,
-        root: Child,
-        budget: &mut Budget,
-    ) -> Result<Self, Error> {
+    fn new(pieces: Vec<(Material, Polytope)>, budget: &mut Budget) -> Result<Self, Error> {
         let mut shaped = Vec::with_capacity(pieces.len());
         for (material, shape) in pieces {
             shaped.push((Cell::new(&shape, material, budget)?, shape));
@@ -135,7 +133,7 @@ impl Body {
         sieve::arrange(&mut shaped, &|(cell, _)| cell.bounds);
         let (cells, shapes): (Vec<_>, _) = shaped.into_iter().unzip();
         let sieve = Sieve::new(&cells.iter().map(|cell| cell.bounds).collect::<Vec<_>>());
-        Ok(Self { cells, shapes, sieve, enclosure: None, root })
+        Ok(Self { cells, shapes, sieve, enclosure: None })
     }
 
     #[inline]

@@ -2,7 +2,8 @@
 
 use glam::{Vec3, Vec3A};
 
-use super::{Child, Hull, Node};
+use super::skeleton::{Block, Joint, Source};
+use super::{Child, Facing, Skeleton};
 use crate::{Bounds, Sweep, Trace};
 
 /// Clips a move against the box of an entity at `origin`, to the bit as the engine does.
@@ -24,16 +25,21 @@ fn passes_by(Bounds { mins, maxs }: Bounds, start: Vec3A, end: Vec3A) -> bool {
     (above | below).any() && slack.is_finite()
 }
 
+/// One spine leads into the box, through its high and then its low side on each axis.
 fn trace_planes(origin: Vec3, Bounds { mins, maxs }: Bounds, sweep: &Sweep) -> Trace {
-    let high = |axis, at, inside| Node::new(axis, axis, at, [Child::EMPTY, inside]);
-    let low = |axis, at, inside| Node::new(axis, axis, at, [inside, Child::EMPTY]);
-    let nodes = [
-        high(0, maxs.x, Child::node(1)),
-        low(0, mins.x, Child::node(2)),
-        high(1, maxs.y, Child::node(3)),
-        low(1, mins.y, Child::node(4)),
-        high(2, maxs.z, Child::node(5)),
-        low(2, mins.z, Child::SOLID),
-    ];
-    Hull { nodes: &nodes, normals: &Vec3::AXES, root: Child::node(0) }.trace(origin, sweep)
+    const SIDES: Block = {
+        let (mut block, mut side) = (Block::BLANK, 0);
+        while side < 6 {
+            let (axis, is_high, mut plane) = (side / 2, side % 2 == 0, [0.0; 4]);
+            plane[axis] = if is_high { -1.0 } else { 1.0 };
+            let source = Source::new(Facing::new(axis as u32, axis as u32), is_high);
+            block.set(side, Joint { plane, behind: Child::EMPTY, source });
+            side += 1;
+        }
+        block.set(side, Joint::end(Child::SOLID));
+        block
+    };
+    let mut block = SIDES;
+    block.planes[3][..6].copy_from_slice(&[-maxs.x, mins.x, -maxs.y, mins.y, -maxs.z, mins.z]);
+    Skeleton { blocks: &[block], normals: &Vec3::AXES, root: Child::node(0) }.trace(origin, sweep)
 }

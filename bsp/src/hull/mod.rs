@@ -2,6 +2,8 @@
 
 mod entity_box;
 mod locator;
+mod skeleton;
+mod spines;
 mod tree;
 mod walk;
 
@@ -9,7 +11,9 @@ use glam::{Vec3, vec3};
 
 pub use entity_box::trace_box;
 pub use locator::Locator;
-pub(crate) use tree::{Child, Hull, Node, Trees};
+pub(crate) use skeleton::Skeleton;
+pub(crate) use spines::Spines;
+pub(crate) use tree::{Child, Facing, Hull, Node, Trees};
 
 use crate::{Bounds, Sweep};
 

@@ -35,13 +35,30 @@ impl Trees {
 
 const SLANTED: u32 = 3;
 
-/// A plane and what lies on its two sides. Most planes face along an axis, and for those these
-/// sixteen bytes are all that a trace reads.
+/// Which way a plane faces: its normal's index, above two bits for its axis.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Facing(pub(super) u32);
+
+impl Facing {
+    /// An `axis` above 2 means a slanted plane.
+    pub(crate) const fn new(normal: u32, axis: u32) -> Self {
+        Self(normal << 2 | if axis < SLANTED { axis } else { SLANTED })
+    }
+
+    pub(crate) fn axis(self) -> Option<usize> {
+        (self.0 & 3 != SLANTED).then_some(self.0 as usize & 3)
+    }
+
+    pub(crate) fn normal(self) -> usize {
+        self.0 as usize >> 2
+    }
+}
+
+/// A plane and what lies on its two sides.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Node {
     pub distance: f32,
-    /// The normal's index, above two bits for its axis.
-    normal_and_axis: u32,
+    pub facing: Facing,
     /// In front, then behind.
     pub children: [Child; 2],
 }
@@ -49,13 +66,11 @@ pub(crate) struct Node {
 impl Node {
     /// An `axis` above 2 means a slanted plane.
     pub(crate) fn new(normal: u32, axis: u32, distance: f32, children: [Child; 2]) -> Self {
-        Self { distance, normal_and_axis: normal << 2 | axis.min(SLANTED), children }
+        Self { distance, facing: Facing::new(normal, axis), children }
     }
 
-    #[inline]
     pub(crate) fn axis(&self) -> Option<usize> {
-        let axis = self.normal_and_axis & 3;
-        (axis != SLANTED).then_some(axis as usize)
+        self.facing.axis()
     }
 }
 
@@ -76,6 +91,12 @@ impl Child {
         Self(1 << 31 | number << 8 | contents.0 as u8 as u32)
     }
 
+    /// A leaf's top bit puts it out of range, so one comparison is both the test for a leaf and
+    /// the bounds check.
+    pub(crate) fn index(self) -> usize {
+        self.0 as usize
+    }
+
     pub(crate) fn leaf_number(self) -> u32 {
         self.0 << 1 >> 9
     }
@@ -94,35 +115,23 @@ pub(crate) struct Hull<'a> {
 }
 
 impl<'a> Hull<'a> {
-    /// `None` for a leaf. A leaf's top bit puts it out of range, so one comparison is both the
-    /// test for a leaf and the bounds check.
+    /// `None` for a leaf.
     #[inline]
     pub(crate) fn node(&self, child: Child) -> Option<&'a Node> {
-        self.nodes.get(child.0 as usize)
+        self.nodes.get(child.index())
     }
 
     #[inline]
     pub(crate) fn normal(&self, node: &Node) -> Vec3 {
-        self.normals[node.normal_and_axis as usize >> 2]
+        self.normals[node.facing.normal()]
     }
 
-    /// How far each point lies in front of a node's plane, rounded as the engine rounds it.
-    #[inline]
-    pub(super) fn heights<const N: usize>(&self, node: &Node, points: [&Vec3; N]) -> [f32; N] {
-        match node.axis() {
-            None => {
-                let (normal, distance) = (self.normal(node).as_dvec3(), f64::from(node.distance));
-                points.map(|point| (normal.dot(point.as_dvec3()) - distance) as f32)
-            }
-            Some(axis) => points.map(|point| point.as_ref()[axis] - node.distance),
-        }
-    }
-
-    pub(crate) fn leaf(&self, point: Vec3) -> Child {
+    /// The leaf that holds `point`, given which heights count as in front of a plane.
+    pub(crate) fn leaf(&self, point: Vec3, is_in_front: impl Fn(f32) -> bool) -> Child {
         let mut child = self.root;
         while let Some(node) = self.node(child) {
-            let [height] = self.heights(node, [&point]);
-            child = node.children[usize::from(height < 0.0)];
+            let height = point.dot(self.normal(node)) - node.distance;
+            child = node.children[usize::from(!is_in_front(height))];
         }
         child
     }

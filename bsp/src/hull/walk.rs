@@ -1,8 +1,9 @@
 //! The trace of a point through a hull. Games depend on how each step here is rounded.
 
-use glam::Vec3;
+use glam::{Vec3, Vec3A, Vec4};
 
-use super::{Child, Hull, Node};
+use super::skeleton::Fork;
+use super::{Child, Skeleton};
 use crate::trace::STAND_OFF;
 use crate::{Contents, Sweep, Trace};
 
@@ -12,27 +13,30 @@ const REMEMBERED: usize = 8;
 /// coordinate: five roundings along each of three axes, and some to spare.
 const DRIFT: f32 = 6e-7;
 
-/// A place on the move.
-#[derive(Clone, Copy)]
-struct Stop {
-    point: Vec3,
-    fraction: f32,
+/// How near a plane a quick test is not trusted, in drifts: enough for its own rounding and for
+/// that of every remembered cut.
+const DOUBT: f32 = REMEMBERED as f32 + 3.0;
+
+/// The [`DRIFT`] of a move. Where a quick test could overflow or meet a NaN, it is infinite.
+#[inline]
+fn drift(from: Stop, to: Stop) -> f32 {
+    let (from, to) = (Vec3A::from_vec4(from.abs()), Vec3A::from_vec4(to.abs()));
+    let is_sane = (from + to).cmplt(Vec3A::splat(1e30)).all();
+    if is_sane { from.max(to).max_element() * DRIFT + f32::MIN_POSITIVE } else { f32::INFINITY }
 }
 
-impl Stop {
-    #[inline]
-    fn towards(self, other: Self, share: f32) -> Self {
-        Self {
-            point: self.point + share * (other.point - self.point),
-            fraction: self.fraction + (other.fraction - self.fraction) * share,
-        }
-    }
+/// A place on the move, and as its fourth number the fraction of the move that leads there.
+type Stop = Vec4;
+
+#[inline]
+fn part_way(from: Stop, to: Stop, share: f32) -> Stop {
+    from + share * (to - from)
 }
 
 /// Where the stretch between two stops passes through a node's plane.
 #[derive(Clone, Copy)]
 struct Crossing<'a> {
-    node: &'a Node,
+    fork: Fork<'a>,
     from_behind: bool,
     from: Stop,
     to: Stop,
@@ -46,63 +50,47 @@ struct Crossing<'a> {
 /// The engine looks up the contents beyond each plane before it crosses, and then descends the
 /// same way again. Here the crossing is remembered and the first leaf reached gives the answer.
 struct Walk<'a> {
-    hull: Hull<'a>,
+    hull: Skeleton<'a>,
+    doubt: f32,
     last_crossing: Option<Crossing<'a>>,
     /// The crossed planes on the way down from the root, and whether the way leads behind each.
-    crossed: [(Child, bool); REMEMBERED],
-    /// The least distance from the move to a plane that it did not cross, up to 1.
+    crossed: [(Fork<'a>, bool); REMEMBERED],
+    /// The least distance from the move to a doubted plane that it did not cross.
     margin: f32,
     start_solid: bool,
     in_open: bool,
     in_water: bool,
 }
 
-impl Walk<'_> {
+impl<'a> Walk<'a> {
     /// Whether the walk got through to `to`.
-    fn pass(&mut self, mut child: Child, mut from: Stop, to: &Stop, mut depth: usize) -> bool {
-        let (hull, mut margin) = (self.hull, f32::MAX);
-        while let Some(node) = hull.node(child) {
-            // Which way to go is a coin toss, so the sooner it is known the better: comparing with an
-            // axial plane does not wait for a subtraction.
-            if let Some(axis) = node.axis() {
-                let (first, last) = (from.point.as_ref()[axis], to.point.as_ref()[axis]);
-                if first >= node.distance {
-                    if last >= node.distance {
-                        (child, margin) =
-                            (node.children[0], least(margin, least(first, last) - node.distance));
-                        continue;
-                    }
-                } else if first < node.distance && last < node.distance {
-                    (child, margin) = (
-                        node.children[1],
-                        least(margin, least(node.distance - first, node.distance - last)),
-                    );
-                    continue;
-                }
+    fn pass(&mut self, mut child: Child, mut from: Stop, to: Stop, mut depth: usize) -> bool {
+        let hull = self.hull;
+        let leaf = loop {
+            let fork = match hull.skim(child, from, to, self.doubt) {
+                Ok(leaf) => break leaf,
+                Err(fork) => fork,
+            };
+            let (first, last) = (fork.height(from), fork.height(to));
+            let from_behind = first < 0.0;
+            child = fork.beyond(from_behind);
+            if (first >= 0.0) & (last >= 0.0) | from_behind & (last < 0.0) {
+                self.margin = self.margin.min(first.abs()).min(last.abs());
+                continue;
             }
-            let [first, last] = hull.heights(node, [&from.point, &to.point]);
-            if first >= 0.0 && last >= 0.0 {
-                (child, margin) = (node.children[0], least(margin, least(first, last)));
-            } else if first < 0.0 && last < 0.0 {
-                (child, margin) = (node.children[1], least(margin, least(-first, -last)));
-            } else {
-                let from_behind = first < 0.0;
-                let short = f64::from(first) + if from_behind { STAND_OFF } else { -STAND_OFF };
-                let share = ((short / f64::from(first - last)) as f32).clamp(0.0, 1.0);
-                let middle = from.towards(*to, share);
-                self.margin = least(self.margin, margin);
-                self.remember(depth, child, from_behind);
-                if !self.pass(node.children[usize::from(from_behind)], from, &middle, depth + 1) {
-                    return false;
-                }
-                self.remember(depth, child, !from_behind);
-                self.last_crossing =
-                    Some(Crossing { node, from_behind, from, to: *to, share, depth });
-                depth += 1;
-                (child, from) = (node.children[usize::from(!from_behind)], middle);
+            let short = f64::from(first) + [-STAND_OFF, STAND_OFF][usize::from(from_behind)];
+            let share = ((short / f64::from(first - last)) as f32).clamp(0.0, 1.0);
+            let middle = part_way(from, to, share);
+            self.remember(depth, fork, from_behind);
+            if !self.pass(child, from, middle, depth + 1) {
+                return false;
             }
-        }
-        match child.contents() {
+            self.remember(depth, fork, !from_behind);
+            self.last_crossing = Some(Crossing { fork, from_behind, from, to, share, depth });
+            depth += 1;
+            (child, from) = (fork.beyond(!from_behind), middle);
+        };
+        match leaf.contents() {
             Contents::SOLID if self.last_crossing.is_some() => return false,
             Contents::SOLID => self.start_solid = true,
             Contents::EMPTY => self.in_open = true,
@@ -111,9 +99,9 @@ impl Walk<'_> {
         true
     }
 
-    fn remember(&mut self, depth: usize, child: Child, behind: bool) {
+    fn remember(&mut self, depth: usize, fork: Fork<'a>, behind: bool) {
         if let Some(slot) = self.crossed.get_mut(depth) {
-            *slot = (child, behind);
+            *slot = (fork, behind);
         }
     }
 
@@ -121,39 +109,51 @@ impl Walk<'_> {
     /// root: a tenth of a trace's time. The walk ended on that stop in an open leaf, so it is
     /// enough that every plane above has it on the side that the walk took.
     #[inline]
-    fn vouches_for(&self, hit: &Crossing, point: Vec3, largest: f32) -> bool {
-        let is_on = |node, behind| (self.hull.heights(node, [&point])[0] < 0.0) == behind;
-        let holds = |&(child, behind): &(Child, bool)| {
-            self.hull.node(child).is_some_and(|node| is_on(node, behind))
-        };
-        self.margin > largest * DRIFT * (hit.depth + 1) as f32
-            && is_on(hit.node, hit.from_behind)
-            && self.crossed.get(..hit.depth).is_some_and(|above| above.iter().all(holds))
+    fn vouches_for(&self, hit: &Crossing, point: Stop, drift: f32) -> bool {
+        let is_on = |&(fork, behind): &(Fork, bool)| (fork.height(point) < 0.0) == behind;
+        self.margin > drift * (hit.depth + 1) as f32
+            && is_on(&(hit.fork, hit.from_behind))
+            && self.crossed.get(..hit.depth).is_some_and(|above| above.iter().all(is_on))
     }
 }
 
-/// One instruction, where `f32::min` spends more on NaN.
-#[inline]
-fn least(a: f32, b: f32) -> f32 {
-    if a < b { a } else { b }
-}
+impl<'a> Skeleton<'a> {
+    /// The leaf that holds a point. `is_behind` decides the planes that are very near it.
+    #[inline(always)]
+    pub(super) fn leaf(&self, point: Vec3, is_behind: impl Fn(Fork<'a>) -> bool) -> Child {
+        let point = point.extend(0.0);
+        let (mut child, doubt) = (self.root, drift(point, point) * DOUBT);
+        loop {
+            match self.skim(child, point, point, doubt) {
+                Ok(leaf) => return leaf,
+                Err(fork) => child = fork.beyond(is_behind(fork)),
+            }
+        }
+    }
 
-impl Hull<'_> {
+    /// What the hull holds at a point.
+    #[inline]
+    pub(crate) fn contents(&self, point: Vec3) -> Contents {
+        self.leaf(point, |fork| fork.height(point.extend(0.0)) < 0.0).contents()
+    }
+
     /// Traces the origin of `sweep` through this hull, placed at `offset`.
     #[inline]
-    pub(crate) fn trace(self, offset: Vec3, sweep: &Sweep) -> Trace {
-        let from = Stop { point: sweep.start - offset, fraction: 0.0 };
-        let to = Stop { point: sweep.end - offset, fraction: 1.0 };
+    pub(crate) fn trace(&self, offset: Vec3, sweep: &Sweep) -> Trace {
+        let from = (sweep.start - offset).extend(0.0);
+        let to = (sweep.end - offset).extend(1.0);
+        let drift = drift(from, to);
         let mut walk = Walk {
-            hull: self,
+            hull: *self,
+            doubt: drift * DOUBT,
             last_crossing: None,
-            crossed: [(Child::node(0), false); REMEMBERED],
-            margin: 1.0,
+            crossed: [(Fork::BLANK, false); _],
+            margin: f32::MAX,
             start_solid: false,
             in_open: false,
             in_water: false,
         };
-        let through = walk.pass(self.root, from, &to, 0);
+        let through = walk.pass(self.root, from, to, 0);
         let Walk { start_solid, in_open, in_water, .. } = walk;
         let all_solid = !in_open && !in_water;
         let trace = Trace { start_solid, all_solid, in_open, in_water, ..Trace::clear(sweep.end) };
@@ -161,13 +161,13 @@ impl Hull<'_> {
             return trace;
         };
 
-        let stop = hit.from.towards(hit.to, hit.share);
-        let largest = from.point.abs().max(to.point.abs()).max_element();
-        let is_free = stop.point.is_finite() && walk.vouches_for(hit, stop.point, largest);
-        let Stop { point, fraction } = if is_free { stop } else { self.back_out(hit) };
+        let stop = part_way(hit.from, hit.to, hit.share);
+        let is_free = walk.vouches_for(hit, stop, drift);
+        let stop = if is_free { stop } else { self.back_out(hit) };
+        let (point, fraction) = (stop.truncate(), stop.w);
         // A hit at the very end stays in the hull's space: the engine's slip, which games can see.
         let end = if fraction == 1.0 { point } else { point + offset };
-        let (normal, distance) = match (self.normal(hit.node), hit.node.distance) {
+        let (normal, distance) = match self.plane(hit.fork) {
             (normal, distance) if hit.from_behind => (Vec3::ZERO - normal, -distance),
             plane => plane,
         };
@@ -179,10 +179,9 @@ impl Hull<'_> {
     fn back_out(&self, hit: &Crossing) -> Stop {
         let mut share = hit.share;
         loop {
-            let stop = hit.from.towards(hit.to, share);
+            let stop = part_way(hit.from, hit.to, share);
             share = (f64::from(share) - 0.1) as f32;
-            if share < 0.0 || share.is_nan() || self.leaf(stop.point).contents() != Contents::SOLID
-            {
+            if share < 0.0 || share.is_nan() || self.contents(stop.truncate()) != Contents::SOLID {
                 return stop;
             }
         }

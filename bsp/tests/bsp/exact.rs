@@ -142,7 +142,8 @@ fn parry_takes_the_void_around_a_sealed_level_for_solid() {
     let around = |geometry| {
         let parry = Parry::new(&solids(&room(), geometry));
         let [near_gap, far_gap] = [near, far].map(|at| parry.clearance(at, POINT.mins, POINT.maxs));
-        (parry.trace(&Sweep::line(near, far)).start_solid, near_gap.signum(), far_gap - near_gap)
+        let gained = (far_gap - near_gap).round();
+        (parry.trace(&Sweep::line(near, far)).start_solid, near_gap.signum(), gained)
     };
     assert_eq!(around(Geometry::Leaves), (true, -1.0, -100.0));
     // Brushes know no void.

@@ -6,12 +6,12 @@ mod steering;
 mod walk;
 mod water;
 
+use crate::census::Kind;
 use crate::monsters::SUPPORTED;
-use crate::{Fields, Flags, MoveType, Phase, Result, Server, fault};
+use crate::{Flags, MoveType, Phase, Result, Server, fault};
 use glam::Vec3;
 use pegasus_vm::{Entity, Func, truncate};
 use slide::{deflect, is_floor};
-use std::ops::Range;
 
 /// The tallest ledge that players and monsters walk up.
 pub const STEP_HEIGHT: f32 = 18.0;
@@ -23,30 +23,14 @@ impl Server {
         // Entities added from here on wait for the next frame, unless they reuse a number.
         let end =
             if self.is_frozen() { self.options.clients + 1 } else { self.world.slots.len() as u32 };
+        self.census().wake((self.world.time + self.world.frame_time) as f32);
         let mut next = 0;
-        while let Some(entity) = self.next_busy(next..end) {
+        while let Some(entity) = self.next_to_run(next).filter(|entity| entity.0 < end) {
+            if self.is_live(entity) {
+                self.run_entity(entity)?;
+            }
+            self.census().rest(entity, self.alarm(entity));
             next = entity.0 + 1;
-            if !self.is_live(entity) {
-                continue;
-            }
-            if self.globals().force_retouch != 0.0 {
-                self.link_and_touch(entity)?;
-            }
-            match self.entity(entity).movetype {
-                _ if self.is_client_slot(entity) => self.run_client(entity)?,
-                MoveType::NONE => _ = self.think(entity)?,
-                MoveType::PUSH => self.run_pusher(entity)?,
-                MoveType::STEP => self.run_stepper(entity)?,
-                MoveType::TOSS
-                | MoveType::BOUNCE
-                | MoveType::GIB
-                | MoveType::FLY
-                | MoveType::FLY_MISSILE => {
-                    self.run_projectile(entity)?;
-                }
-                MoveType::NOCLIP => self.run_ghost(entity)?,
-                _ => return self.refuse_movetype(entity),
-            }
         }
         if self.globals().force_retouch != 0.0 {
             self.globals_mut().force_retouch -= 1.0;
@@ -57,32 +41,53 @@ impl Server {
         Ok(())
     }
 
-    /// The first entity in `range` that this frame may change. Most are at rest, and a scan that
-    /// only reads passes them several times faster than running their physics would.
+    /// Most entities are at rest, and running their physics would change nothing.
     #[inline]
-    fn next_busy(&self, range: Range<u32>) -> Option<Entity> {
-        if range.start <= self.options.clients || self.globals().force_retouch != 0.0 {
-            return range.map(Entity).next();
+    fn next_to_run(&self, least: u32) -> Option<Entity> {
+        if least <= self.options.clients || self.globals().force_retouch != 0.0 {
+            return Some(Entity(least));
         }
-        let (horizon, slots) =
-            (self.world.time + self.world.frame_time, self.world.slots.as_slice());
-        self.vm.find_entity(range, |entity, fields: &Fields| {
-            let is = |movetype: MoveType| fields.movetype.0.to_bits() == movetype.0.to_bits();
-            if is(MoveType::PUSH) {
-                fields.nextthink > fields.ltime || (fields.nextthink - fields.ltime).is_nan()
-            } else if is_due(fields.nextthink, horizon) {
-                true
-            } else if is(MoveType::STEP) {
-                !(fields.flags.any(SUPPORTED)
-                    && water::is_settled(fields, &slots[entity.0 as usize]))
-            } else {
-                let lies = || {
-                    (is(MoveType::TOSS) || is(MoveType::BOUNCE))
-                        && fields.flags.any(Flags::ON_GROUND)
-                };
-                !(is(MoveType::NONE) || lies())
-            }
-        })
+        self.first(Kind::Awake, least)
+    }
+
+    #[inline]
+    fn run_entity(&mut self, entity: Entity) -> Result {
+        if self.globals().force_retouch != 0.0 {
+            self.link_and_touch(entity)?;
+        }
+        match self.entity(entity).movetype {
+            _ if self.is_client_slot(entity) => self.run_client(entity),
+            MoveType::NONE => self.think(entity).map(drop),
+            MoveType::PUSH => self.run_pusher(entity),
+            MoveType::STEP => self.run_stepper(entity),
+            MoveType::TOSS
+            | MoveType::BOUNCE
+            | MoveType::GIB
+            | MoveType::FLY
+            | MoveType::FLY_MISSILE => self.run_projectile(entity),
+            MoveType::NOCLIP => self.run_ghost(entity),
+            _ => self.refuse_movetype(entity),
+        }
+    }
+
+    /// Until when [`Self::run_entity`] will change nothing, if the entity's fields stay as they are.
+    #[inline]
+    fn alarm(&self, entity: Entity) -> f32 {
+        const NEVER: f32 = f32::INFINITY;
+        let (fields, slot) = (self.entity(entity), &self.world.slots[entity.0 as usize]);
+        let lies_still = match fields.movetype {
+            _ if slot.freed_at.is_some() => return NEVER,
+            MoveType::PUSH if fields.nextthink - fields.ltime <= 0.0 => return NEVER,
+            MoveType::NONE => true,
+            MoveType::STEP => fields.flags.any(SUPPORTED) && water::is_settled(fields, slot),
+            MoveType::TOSS | MoveType::BOUNCE => fields.flags.any(Flags::ON_GROUND),
+            _ => false,
+        };
+        match fields.nextthink {
+            ..=0.0 if lies_still => NEVER,
+            due if lies_still && !due.is_nan() => due,
+            _ => f32::NEG_INFINITY,
+        }
     }
 
     fn is_frozen(&self) -> bool {

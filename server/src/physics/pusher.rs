@@ -1,9 +1,11 @@
 //! Doors, lifts and trains: they pass through the world, and carry or crush what is in their way.
 
-use crate::area::Extent;
+use crate::census::{Extent, Found, Kind};
+use crate::work::VISIT;
 use crate::{Fields, Flags, MoveType, Phase, Result, Server, Solid};
 use glam::Vec3;
 use pegasus_vm::{Entity, Func};
+use std::iter::successors;
 
 impl Server {
     /// A pusher keeps its own clock, `.ltime`, which stops while it is blocked.
@@ -66,25 +68,30 @@ impl Server {
         &self,
         pusher: Entity,
         destination: Extent,
-        mut last: Entity,
+        last: Entity,
     ) -> Result<Option<Entity>> {
-        let close = |_, fields: &Fields| {
-            destination.overlaps(Extent::of(fields)) || fields.groundentity == pusher
-        };
-        while let Some(entity) = self.vm.find_entity(last.0 + 1..u32::MAX, close) {
-            last = entity;
+        let mut close = Found::new();
+        self.census().meeting(Kind::Cargo, destination, Entity::WORLD, |entity| close.push(entity));
+        let mut riders = successors(self.first(Kind::Rider, last.0 + 1), |rider| {
+            self.first(Kind::Rider, rider.0 + 1)
+        });
+        close.extend(riders.find(|&rider| self.rides(rider, pusher)));
+        self.charge(self.world.slots.len() + close.len() * VISIT);
+        close.sort_unstable();
+        for &entity in close.iter().filter(|&&entity| entity > last && self.is_live(entity)) {
             let fields = self.entity(entity);
-            if !self.is_live(entity)
-                || matches!(fields.movetype, MoveType::PUSH | MoveType::NONE | MoveType::NOCLIP)
+            if self.rides(entity, pusher)
+                || (destination.overlaps(Extent::of(fields)) && self.is_stuck(entity)?)
             {
-                continue;
-            }
-            let rides = fields.groundentity == pusher && fields.flags.any(Flags::ON_GROUND);
-            if rides || (destination.overlaps(Extent::of(fields)) && self.is_stuck(entity)?) {
                 return Ok(Some(entity));
             }
         }
         Ok(None)
+    }
+
+    fn rides(&self, entity: Entity, pusher: Entity) -> bool {
+        let fields = self.entity(entity);
+        fields.groundentity == pusher && fields.flags.any(Flags::ON_GROUND) && self.is_live(entity)
     }
 
     /// Moves an entity along with the pusher. Whether it has stopped being in the way.

@@ -171,6 +171,8 @@ impl Cpu<'_> {
     fn pointer(&mut self, pointer: Place, words: u64) -> Flow<Place> {
         let (address, end) = (pointer.word() as usize, self.vm.entities.words.len());
         self.check(address as u64 + words <= end as u64, Trap::Pointer, address)?;
+        let entities = &self.vm.entities;
+        entities.changes.note((address as u32 / (entities.stride as u32).max(1)) as usize);
         Ok(self.field(address))
     }
 
@@ -283,7 +285,9 @@ actions! { |cpu, a, b, c|
     };
     Animate: State => {
         let Some(layout) = cpu.vm.options.state else { return cpu.trap(Trap::State, 0) };
-        let start = cpu.entity(cpu.place(layout.self_global, false))? * cpu.vm.entities.stride;
+        let this = cpu.entity(cpu.place(layout.self_global, false))?;
+        cpu.vm.entities.changes.note(this);
+        let start = this * cpu.vm.entities.stride;
         let next = (f64::from(cpu.place(layout.time_global, false).float()) + 0.1) as f32;
         let fields = [layout.nextthink_field, layout.frame_field, layout.think_field];
         for (field, value) in fields.into_iter().zip([next, a.float(), b.float()]) {

@@ -22,6 +22,7 @@ pub(super) struct View {
     pub(super) entity_count: usize,
     pub(super) entity_words: usize,
     pub(super) first_writable: usize,
+    pub(super) changes: usize,
     pub(super) made_strings: usize,
     pub(super) made_count: usize,
     /// The address of the first frame that compiled code may not use.
@@ -53,6 +54,7 @@ impl View {
             entity_count: vm.entities.count,
             entity_words: vm.entities.words.len(),
             first_writable: vm.entities.first_writable,
+            changes: vm.entities.changes.0.as_mut_ptr() as usize,
             made_strings: vm.strings.starts.as_ptr() as usize,
             made_count: vm.strings.starts.len(),
             frame_limit: vm.stack.frames.as_ptr().wrapping_add(vm.native_depth()) as usize,

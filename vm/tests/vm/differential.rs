@@ -17,6 +17,7 @@ pub(crate) const MAX_ENTITIES: usize = 40;
 pub(crate) const HOST_GLOBAL: u16 = 30;
 /// Each builtin notes this many globals: the slots, `self`, `time` and the host's.
 pub(crate) const NOTED_WORDS: usize = 31;
+const WATCHED_FIELDS: usize = 5;
 pub(crate) const STATE: StateLayout = StateLayout {
     self_global: 28,
     time_global: 29,
@@ -55,6 +56,7 @@ fn compare(progs: &Verified, engine: Engine, observed: bool, seed: u64) -> u64 {
     let options = Options {
         engine,
         host_globals: NOTED_WORDS,
+        watched_fields: WATCHED_FIELDS,
         max_entities: MAX_ENTITIES,
         statement_budget: BUDGET,
         state: Some(STATE),
@@ -77,6 +79,7 @@ fn compare(progs: &Verified, engine: Engine, observed: bool, seed: u64) -> u64 {
     let functions = (1..).zip(&progs.functions[1..]).filter(|(_, f)| f.builtin().is_none());
     let mut finished = 0;
     for (function, _) in functions.clone().chain(functions) {
+        let before = reference.entities.clone();
         let (expected, result) = (reference.call(function, 0), call(&mut host, Func(function)));
         if reference.ambiguous {
             return finished;
@@ -102,6 +105,11 @@ fn compare(progs: &Verified, engine: Engine, observed: bool, seed: u64) -> u64 {
         assert_eq!(std::mem::take(&mut host.log), std::mem::take(&mut reference.log), "{case}");
         let entities = (0..host.vm.entity_count() as u32).map(|e| host.vm.entity_words(Entity(e)));
         assert_eq!(entities.collect::<Vec<_>>(), reference.entities, "{case}");
+        let listed: Vec<_> = std::iter::from_fn(|| host.vm.take_changed()).collect();
+        for (entity, (old, new)) in (0..).map(Entity).zip(before.iter().zip(&reference.entities)) {
+            let is_same = old[..WATCHED_FIELDS] == new[..WATCHED_FIELDS];
+            assert!(is_same || listed.contains(&entity), "{case}: {entity:?} is not listed");
+        }
         for (word, &value) in (0..).zip(&reference.globals[..progs.globals.len()]) {
             if engine == Engine::Interpreter || is_promised(progs, word, expected.is_ok()) {
                 assert_eq!(host.vm.global::<u32>(word), value, "{case}, global {word}");

@@ -81,6 +81,22 @@ impl Emitter<'_> {
         self.known.fields.insert((entity, field), form);
     }
 
+    /// `Changes::note`, once for as long as no call comes between.
+    fn note_change(&mut self, entity: Value) {
+        if !self.known.changed.insert(entity) {
+            return;
+        }
+        let (first, flags) = (self.view(offset_of!(View, changes)), self.regions.other);
+        let slot = self.out.ins().iadd_imm_u(entity, 1);
+        let own = self.out.ins().uextend(I64, slot);
+        let own = self.element(first, own, size_of::<u32>());
+        let [next, head] = [own, first].map(|place| self.out.ins().load(I32, flags, place, 0));
+        for (place, kept, new) in [(own, next, head), (first, head, slot)] {
+            let value = self.out.ins().select(next, kept, new);
+            self.out.ins().store(flags, value, place, 0);
+        }
+    }
+
     pub(super) fn load(&mut self, a: u16, b: u16, c: u16, words: u32) {
         let (entity, field) = (self.read(a, 0), self.read(b, 0));
         let entity = self.entity(entity, false);
@@ -102,7 +118,7 @@ impl Emitter<'_> {
         let first = self.out.ins().imul_imm_u(index, i64::from(stride));
         let int = self.out.ins().iadd(first, offset);
         let pointer = match self.known_field(field, 1) {
-            Some(field) => Form::Pointer { int, entity: address, field },
+            Some(field) => Form::Pointer { int, entity: address, index, field },
             None => {
                 self.computed_field(address, field, 1);
                 Form::Int(int)
@@ -114,9 +130,12 @@ impl Emitter<'_> {
     pub(super) fn store(&mut self, a: u16, b: u16, words: u32) {
         let pointer = self.read(b, 0);
         let values: Vec<_> = (0..words).map(|part| (part, self.read(a, part))).collect();
-        if let Form::Pointer { entity, field, .. } = pointer
+        if let Form::Pointer { entity, index, field, .. } = pointer
             && field + words <= self.stride()
         {
+            if (field as usize) < self.graph.vm.options.watched_fields {
+                self.note_change(index);
+            }
             return values
                 .into_iter()
                 .for_each(|(part, form)| self.store_field(form, entity, field + part));
@@ -127,6 +146,9 @@ impl Emitter<'_> {
         let address = self.element(entities, index, 4);
         values.into_iter().for_each(|(part, form)| self.store_word(form, address, part));
         self.known.fields.clear();
+        let (pointer, stride) = (self.int(pointer), self.stride().max(1));
+        let owner = self.out.ins().udiv_imm_u(pointer, i64::from(stride));
+        self.note_change(owner);
     }
 
     pub(super) fn animate(&mut self, a: u16, b: u16) {
@@ -137,7 +159,8 @@ impl Emitter<'_> {
         };
         let (this, time) =
             (self.read(layout.self_global, 0), self.read_float(layout.time_global, 0));
-        let entity = self.entity(this, false);
+        let (entity, index) = (self.entity(this, false), self.int(this));
+        self.note_change(index);
         let (time, step) = (self.out.ins().fpromote(F64, time), self.out.ins().f64const(0.1));
         let next = self.out.ins().fadd(time, step);
         let next = self.out.ins().fdemote(F32, next);

@@ -11,7 +11,7 @@ use cranelift_codegen::ir::types::{F32, F32X4, I32, I32X4, I64};
 use cranelift_codegen::ir::{AliasRegionData, Endianness, InstBuilder, MemFlagsData, Type, Value};
 use cranelift_frontend::{FunctionBuilder, Variable};
 use pegasus_progs::Op;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Form {
@@ -27,10 +27,11 @@ pub(super) enum Form {
     Truth(Value),
     /// The float nearest to this integer.
     Whole(Value),
-    /// A pointer, known to be `field` words into the entity at this address.
+    /// A pointer, known to be `field` words into the entity with this address and index.
     Pointer {
         int: Value,
         entity: Value,
+        index: Value,
         field: u32,
     },
 }
@@ -50,6 +51,8 @@ pub(super) struct Known {
     pub(super) entities: FxHashMap<Form, (Value, bool)>,
     /// The fields that have been read or written, by the entity's address.
     pub(super) fields: FxHashMap<(Value, u32), Form>,
+    /// The indices of the entities that have been listed as changed.
+    pub(super) changed: FxHashSet<Value>,
     /// The address of each string that has been checked.
     pub(super) texts: FxHashMap<Form, Value>,
 }
@@ -58,6 +61,7 @@ impl Known {
     pub(super) fn intersect(&mut self, other: &Self) {
         self.words.retain(|number, form| other.words.get(number) == Some(form));
         self.entities.retain(|entity, checked| other.entities.get(entity) == Some(checked));
+        self.changed.retain(|entity| other.changed.contains(entity));
         self.texts.retain(|string, text| other.texts.get(string) == Some(text));
         self.fields.retain(|field, form| other.fields.get(field) == Some(form));
     }
@@ -68,6 +72,7 @@ impl Known {
             .retain(|&number, form| !is_volatile(number) && !matches!(form, Form::Pointer { .. }));
         self.entities.clear();
         self.fields.clear();
+        self.changed.clear();
         self.texts.clear();
     }
 }
