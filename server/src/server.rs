@@ -73,6 +73,7 @@ impl Default for Options {
 /// One mod running on one level.
 pub struct Server {
     /// The machine, for the mod's own globals and fields, and for a builtin's arguments and result.
+    /// Entities must come from [`Server::spawn`], and not from [`Vm::add_entity`].
     pub vm: Vm,
     /// What the run has produced, for the caller to take.
     pub output: Output,

@@ -1,5 +1,6 @@
 //! The server, on levels and mods of a few lines each.
 
+mod census;
 mod entities;
 mod files;
 mod physics;
