@@ -82,17 +82,20 @@ impl<'a> Model<'a> {
     }
 
     /// What fills the model at `point`, in the model's own space.
+    #[inline]
     pub fn contents(self, point: Vec3) -> Contents {
         self.hull_contents(HullSize::Point, point)
     }
 
     /// What one hull holds at `point`: solid if a box of that size cannot have its origin there.
+    #[inline]
     pub fn hull_contents(self, size: HullSize, point: Vec3) -> Contents {
         self.skeleton(size).contents(point)
     }
 
     /// Clips a move against this model, placed at `origin`, to the bit as the engine does. The
     /// box is replaced by the hull of [`HullSize::for_box`], with the same lowest corner.
+    #[inline]
     pub fn trace(self, origin: Vec3, sweep: &Sweep) -> Trace {
         let size = HullSize::for_box(sweep);
         self.skeleton(size).trace(size.bounds().mins - sweep.mins + origin, sweep)

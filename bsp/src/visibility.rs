@@ -34,15 +34,11 @@ pub(crate) struct Visibility {
     pub rows: Vec<u32>,
 }
 
-/// Unlike a trace, visibility counts a point on a plane as behind it.
-pub(crate) fn is_seen_in_front(height: f32) -> bool {
-    height > 0.0
-}
-
 impl Map {
-    /// The leaf of the world that holds `point`.
+    /// The leaf of the world that holds `point`. Unlike a trace, it counts a point on a plane as
+    /// behind it.
     pub fn leaf_at(&self, point: Vec3) -> Leaf {
-        Leaf(self.world().hull(HullSize::Point).leaf(point, is_seen_in_front).leaf_number())
+        Leaf(self.world().hull(HullSize::Point).leaf(point, |height| height > 0.0).leaf_number())
     }
 
     /// Whether anything in `to` may be visible from `from`. Nothing sees into leaf 0; every other

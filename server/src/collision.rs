@@ -69,24 +69,17 @@ impl Server {
                 modelindex: 1.0,
                 origin,
                 ..
-            } if collision == Collision::Hull => {
-                self.world.locator.borrow_mut().trace(origin, sweep)
-            }
+            } if collision == Collision::Hull => self.world.level.map.world().trace(origin, sweep),
             _ => self.clip(collision, Entity::WORLD, sweep)?,
         };
         let stopped = trace.fraction < 1.0 || trace.start_solid;
         let mut hit = Hit { trace, entity: stopped.then_some(Entity::WORLD) };
-        let against_monsters = match obstacles {
-            Obstacles::Missile => {
-                Sweep { mins: Vec3::splat(-15.0), maxs: Vec3::splat(15.0), ..*sweep }
-            }
-            _ => *sweep,
-        };
         let (start, end) = (Vec3A::from(sweep.start), Vec3A::from(sweep.end));
-        let reach = Extent {
-            low: start.min(end) + Vec3A::from(against_monsters.mins) - 1.0,
-            high: start.max(end) + Vec3A::from(against_monsters.maxs) + 1.0,
+        let (mins, maxs) = match obstacles {
+            Obstacles::Missile => (Vec3A::splat(-15.0), Vec3A::splat(15.0)),
+            _ => (sweep.mins.into(), sweep.maxs.into()),
         };
+        let reach = Extent { low: start.min(end) + mins - 1.0, high: start.max(end) + maxs + 1.0 };
         let moving = self.entity(mover);
         let is_in_the_way = |entity| {
             let other = self.entity(entity);
@@ -101,6 +94,7 @@ impl Server {
             if hit.trace.all_solid {
                 return Ok(hit);
             }
+            let against_monsters = Sweep { mins: mins.into(), maxs: maxs.into(), ..*sweep };
             let sweep = if other.flags.any(Flags::MONSTER) { &against_monsters } else { sweep };
             self.counters.entity_clips.update(|clips| clips + 1);
             self.charge(if other.solid == Solid::BSP { TRACE } else { CLIP });
@@ -203,9 +197,10 @@ impl Server {
     }
 
     /// What the level has at a point. Currents count as water.
+    #[inline]
     pub fn contents(&self, point: Vec3) -> Contents {
         self.charge(CLIP);
-        match self.world.locator.borrow_mut().contents(point) {
+        match self.world.level.map.world().contents(point) {
             Contents(-14..=-9) => Contents::WATER,
             contents => contents,
         }

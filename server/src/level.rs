@@ -7,7 +7,7 @@ use crate::files::Found;
 use crate::math::truncate_double;
 use crate::precache::Precache;
 use crate::{MoveType, Notice, Phase, Result, Server, Solid, fault};
-use pegasus_bsp::{EntityText, Face, Locator, Map, parse_entities};
+use pegasus_bsp::{EntityText, Face, Map, parse_entities};
 use pegasus_text::{crc16, decode, readable};
 use pegasus_vm::{Entity, Fault, Str, Vm};
 use std::cell::RefCell;
@@ -61,7 +61,6 @@ pub(crate) struct World {
     /// The removed entities whose numbers `spawn` may give out.
     pub(crate) free: BTreeSet<u32>,
     pub(crate) census: RefCell<Census>,
-    pub(crate) locator: RefCell<Locator>,
     pub(crate) precache: Precache,
     pub(crate) lookout: Lookout,
     pub(crate) strings: Strings,
@@ -89,7 +88,6 @@ impl World {
             slots: vec![Slot::default(); clients as usize + 1],
             free: BTreeSet::new(),
             census: census.into(),
-            locator: RefCell::new(Locator::new(level.map.clone())),
             precache: Precache::new(&level.name, &level.map, vm)?,
             lookout: Lookout::default(),
             strings: Strings::default(),

@@ -1,7 +1,6 @@
 //! Clip hulls: the level grown by a box of a fixed size, so that the box can be traced as a point.
 
 mod entity_box;
-mod locator;
 mod skeleton;
 mod spines;
 mod tree;
@@ -10,7 +9,6 @@ mod walk;
 use glam::{Vec3, vec3};
 
 pub use entity_box::trace_box;
-pub use locator::Locator;
 pub(crate) use skeleton::Skeleton;
 pub(crate) use spines::Spines;
 pub(crate) use tree::{Child, Facing, Hull, Node, Trees};

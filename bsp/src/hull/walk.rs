@@ -45,6 +45,10 @@ struct Crossing<'a> {
     depth: usize,
 }
 
+const SOLID: u32 = 1;
+const OPEN: u32 = 2;
+const WATER: u32 = 4;
+
 /// Visits the leaves along a move in order, until it passes from one into solid.
 ///
 /// The engine looks up the contents beyond each plane before it crosses, and then descends the
@@ -57,9 +61,8 @@ struct Walk<'a> {
     crossed: [(Fork<'a>, bool); REMEMBERED],
     /// The least distance from the move to a doubted plane that it did not cross.
     margin: f32,
-    start_solid: bool,
-    in_open: bool,
-    in_water: bool,
+    /// The kinds of leaf that it has been in.
+    visited: u32,
 }
 
 impl<'a> Walk<'a> {
@@ -90,12 +93,12 @@ impl<'a> Walk<'a> {
             depth += 1;
             (child, from) = (fork.beyond(!from_behind), middle);
         };
-        match leaf.contents() {
+        self.visited |= match leaf.contents() {
             Contents::SOLID if self.last_crossing.is_some() => return false,
-            Contents::SOLID => self.start_solid = true,
-            Contents::EMPTY => self.in_open = true,
-            _ => self.in_water = true,
-        }
+            Contents::SOLID => SOLID,
+            Contents::EMPTY => OPEN,
+            _ => WATER,
+        };
         true
     }
 
@@ -117,24 +120,18 @@ impl<'a> Walk<'a> {
     }
 }
 
-impl<'a> Skeleton<'a> {
-    /// The leaf that holds a point. `is_behind` decides the planes that are very near it.
-    #[inline(always)]
-    pub(super) fn leaf(&self, point: Vec3, is_behind: impl Fn(Fork<'a>) -> bool) -> Child {
+impl Skeleton<'_> {
+    /// What the hull holds at a point.
+    #[inline]
+    pub(crate) fn contents(&self, point: Vec3) -> Contents {
         let point = point.extend(0.0);
         let (mut child, doubt) = (self.root, drift(point, point) * DOUBT);
         loop {
             match self.skim(child, point, point, doubt) {
-                Ok(leaf) => return leaf,
-                Err(fork) => child = fork.beyond(is_behind(fork)),
+                Ok(leaf) => return leaf.contents(),
+                Err(fork) => child = fork.beyond(fork.height(point) < 0.0),
             }
         }
-    }
-
-    /// What the hull holds at a point.
-    #[inline]
-    pub(crate) fn contents(&self, point: Vec3) -> Contents {
-        self.leaf(point, |fork| fork.height(point.extend(0.0)) < 0.0).contents()
     }
 
     /// Traces the origin of `sweep` through this hull, placed at `offset`.
@@ -149,12 +146,11 @@ impl<'a> Skeleton<'a> {
             last_crossing: None,
             crossed: [(Fork::BLANK, false); _],
             margin: f32::MAX,
-            start_solid: false,
-            in_open: false,
-            in_water: false,
+            visited: 0,
         };
         let through = walk.pass(self.root, from, to, 0);
-        let Walk { start_solid, in_open, in_water, .. } = walk;
+        let [start_solid, in_open, in_water] =
+            [SOLID, OPEN, WATER].map(|kind| walk.visited & kind != 0);
         let all_solid = !in_open && !in_water;
         let trace = Trace { start_solid, all_solid, in_open, in_water, ..Trace::clear(sweep.end) };
         let Some(hit) = walk.last_crossing.as_ref().filter(|_| !through && !all_solid) else {

@@ -94,7 +94,7 @@ fn checkclient(server: &mut Server) -> Result {
     let (eye, world) = (server.entity(asker).eye(), &mut server.world);
     let leaf = match &mut world.slots[asker.0 as usize].viewpoint {
         Some((place, leaf)) if *place == eye => *leaf,
-        stale => stale.insert((eye, world.locator.get_mut().leaf_at(eye))).1,
+        stale => stale.insert((eye, world.level.map.leaf_at(eye))).1,
     };
     let seen = match &server.world.lookout.client {
         Some((client, view)) if view.contains(leaf) && is_alive(server, *client) => *client,
