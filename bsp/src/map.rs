@@ -95,7 +95,7 @@ impl<'a> Model<'a> {
 
     /// Clips a move against this model, placed at `origin`, to the bit as the engine does. The
     /// box is replaced by the hull of [`HullSize::for_box`], with the same lowest corner.
-    #[inline]
+    #[inline(always)]
     pub fn trace(self, origin: Vec3, sweep: &Sweep) -> Trace {
         let size = HullSize::for_box(sweep);
         self.skeleton(size).trace(size.bounds().mins - sweep.mins + origin, sweep)

@@ -91,7 +91,7 @@ impl<'a> Skeleton<'a> {
         mut child: Child,
         from: Vec4,
         to: Vec4,
-        doubt: f32,
+        doubt: Vec4,
     ) -> Result<Child, Fork<'a>> {
         while let Some(block) = self.blocks.get(child.index() / WIDTH) {
             let (mut in_front, mut behind) = (0, 0);
@@ -100,7 +100,7 @@ impl<'a> Skeleton<'a> {
                 let (x, y, z, distance) = (load(0), load(1), load(2), load(3));
                 let heights =
                     |at: Vec4| (x * at.xxxx() + y * at.yyyy()) + (z * at.zzzz() - distance);
-                let (first, last, doubt) = (heights(from), heights(to), Vec4::splat(doubt));
+                let (first, last) = (heights(from), heights(to));
                 in_front |= (first.cmpgt(doubt) & last.cmpgt(doubt)).bitmask() << lane;
                 behind |= (first.cmplt(-doubt) & last.cmplt(-doubt)).bitmask() << lane;
             }

@@ -55,7 +55,7 @@ const WATER: u32 = 4;
 /// same way again. Here the crossing is remembered and the first leaf reached gives the answer.
 struct Walk<'a> {
     hull: Skeleton<'a>,
-    doubt: f32,
+    doubt: Vec4,
     last_crossing: Option<Crossing<'a>>,
     /// The crossed planes on the way down from the root, and whether the way leads behind each.
     crossed: [(Fork<'a>, bool); REMEMBERED],
@@ -125,7 +125,7 @@ impl Skeleton<'_> {
     #[inline]
     pub(crate) fn contents(&self, point: Vec3) -> Contents {
         let point = point.extend(0.0);
-        let (mut child, doubt) = (self.root, drift(point, point) * DOUBT);
+        let (mut child, doubt) = (self.root, Vec4::splat(drift(point, point) * DOUBT));
         loop {
             match self.skim(child, point, point, doubt) {
                 Ok(leaf) => return leaf.contents(),
@@ -135,14 +135,14 @@ impl Skeleton<'_> {
     }
 
     /// Traces the origin of `sweep` through this hull, placed at `offset`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn trace(&self, offset: Vec3, sweep: &Sweep) -> Trace {
         let from = (sweep.start - offset).extend(0.0);
         let to = (sweep.end - offset).extend(1.0);
         let drift = drift(from, to);
         let mut walk = Walk {
             hull: *self,
-            doubt: drift * DOUBT,
+            doubt: Vec4::splat(drift * DOUBT),
             last_crossing: None,
             crossed: [(Fork::BLANK, false); _],
             margin: f32::MAX,
