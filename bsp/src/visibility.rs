@@ -38,7 +38,13 @@ impl Map {
     /// The leaf of the world that holds `point`. Unlike a trace, it counts a point on a plane as
     /// behind it.
     pub fn leaf_at(&self, point: Vec3) -> Leaf {
-        Leaf(self.world().hull(HullSize::Point).leaf(point, |height| height > 0.0).leaf_number())
+        let is_in_front = |height| height > 0.0;
+        let leaf = if self.spines.has_false_axes {
+            self.world().hull(HullSize::Point).leaf(point, is_in_front)
+        } else {
+            self.spines.skeleton(0, HullSize::Point).leaf_by(point, is_in_front)
+        };
+        Leaf(leaf.leaf_number())
     }
 
     /// Whether anything in `to` may be visible from `from`. Nothing sees into leaf 0; every other
@@ -128,4 +134,17 @@ fn unpacked_byte(mut row: &[u8], mut index: u32) -> u8 {
 fn runs_of_zeros_unpack() {
     let bytes = [0, 1, 2, 3, 4, 5].map(|index| unpacked_byte(&[5, 0, 3, 9], index));
     assert_eq!(bytes, [5, 0, 0, 0, 9, 0]);
+}
+
+#[test]
+fn spines_lead_to_the_leaf_that_the_tree_does() {
+    let wedge = crate::Brush::wedge([-8.0; 3], [8.0; 3], Vec3::X);
+    let map = crate::Sketch::new().room([-16.0; 3], [16.0; 3]).brush(wedge).build().unwrap();
+    assert!(!map.spines.has_false_axes);
+    // Many of these lie on a plane.
+    for index in 0..11 * 11 * 11 {
+        let point = Vec3::from([1, 11, 121].map(|step| (index / step % 11 * 4 - 20) as f32));
+        let leaf = map.world().hull(HullSize::Point).leaf(point, |height| height > 0.0);
+        assert_eq!(map.leaf_at(point), Leaf(leaf.leaf_number()), "{point}");
+    }
 }

@@ -14,6 +14,8 @@ pub(crate) struct Spines {
     normals: Vec<Vec3>,
     /// For each model and size.
     roots: Vec<[Child; 3]>,
+    /// Traces trust a plane's stated axis, and visibility its normal. A bad map has them differ.
+    pub(crate) has_false_axes: bool,
 }
 
 impl Spines {
@@ -28,7 +30,8 @@ impl Spines {
             [point, player, large] if point == player && point == large => [add(point); 3],
             roots => roots.map(&mut add),
         });
-        Self { roots: roots.collect(), blocks: cutter.blocks, normals: trees.normals.clone() }
+        let (roots, Cutter { blocks, has_false_axes, .. }) = (roots.collect(), cutter);
+        Self { blocks, normals: trees.normals.clone(), roots, has_false_axes }
     }
 
     #[inline]
@@ -46,6 +49,7 @@ struct Cutter {
     /// How many places in the blocks are taken.
     joints: usize,
     spine: Vec<Joint>,
+    has_false_axes: bool,
 }
 
 impl Cutter {
@@ -65,6 +69,7 @@ impl Cutter {
             let [front, back] = node.children;
             let turned = self.weights.get(back.index()) > self.weights.get(front.index());
             let normal = node.axis().map_or(hull.normal(node), |axis| Vec3::AXES[axis]);
+            self.has_false_axes |= normal != hull.normal(node);
             let plane = normal.extend(node.distance);
             let (plane, along, behind) =
                 if turned { (-plane, back, front) } else { (plane, front, back) };

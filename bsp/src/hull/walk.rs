@@ -121,17 +121,31 @@ impl<'a> Walk<'a> {
 }
 
 impl Skeleton<'_> {
-    /// What the hull holds at a point.
-    #[inline]
-    pub(crate) fn contents(&self, point: Vec3) -> Contents {
+    /// The leaf that holds a point. `is_behind` decides the planes that are very near it.
+    #[inline(always)]
+    fn leaf(&self, point: Vec3, is_behind: impl Fn(Fork) -> bool) -> Child {
         let point = point.extend(0.0);
         let (mut child, doubt) = (self.root, Vec4::splat(drift(point, point) * DOUBT));
         loop {
             match self.skim(child, point, point, doubt) {
-                Ok(leaf) => return leaf.contents(),
-                Err(fork) => child = fork.beyond(fork.height(point) < 0.0),
+                Ok(leaf) => return leaf,
+                Err(fork) => child = fork.beyond(is_behind(fork)),
             }
         }
+    }
+
+    /// What the hull holds at a point.
+    #[inline]
+    pub(crate) fn contents(&self, point: Vec3) -> Contents {
+        self.leaf(point, |fork| fork.height(point.extend(0.0)) < 0.0).contents()
+    }
+
+    /// [`Hull::leaf`](super::Hull::leaf), if each plane's stated axis is its normal.
+    pub(crate) fn leaf_by(&self, point: Vec3, is_in_front: impl Fn(f32) -> bool) -> Child {
+        self.leaf(point, |fork| {
+            let (normal, distance) = self.plane(fork);
+            !is_in_front(point.dot(normal) - distance)
+        })
     }
 
     /// Traces the origin of `sweep` through this hull, placed at `offset`.

@@ -26,6 +26,8 @@ pub(super) struct Cpu<'a> {
     pub(super) limit: isize,
     /// The result of the statement before.
     pub(super) last: [f32; 3],
+    /// A pointer that this handler has made, and its entity, which spares a division.
+    pub(super) pointed: Option<(usize, usize)>,
 }
 
 /// How an action ends, when not by going on to the next statement.
@@ -172,7 +174,10 @@ impl Cpu<'_> {
         let (address, end) = (pointer.word() as usize, self.vm.entities.words.len());
         self.check(address as u64 + words <= end as u64, Trap::Pointer, address)?;
         let entities = &self.vm.entities;
-        entities.changes.note((address as u32 / (entities.stride as u32).max(1)) as usize);
+        entities.changes.note(match self.pointed {
+            Some((pointer, entity)) if pointer == address => entity,
+            _ => (address as u32 / (entities.stride as u32).max(1)) as usize,
+        });
         Ok(self.field(address))
     }
 
@@ -273,7 +278,9 @@ actions! { |cpu, a, b, c|
     };
     Point: Address => {
         let entity = cpu.writable(a)?;
-        cpu.put(c, 0, f32::from_bits(cpu.known_address(entity) as u32))
+        let address = cpu.known_address(entity) as u32;
+        cpu.pointed = Some((address as usize, entity));
+        cpu.put(c, 0, f32::from_bits(address))
     };
     Store: StorePF | StorePS | StorePEnt | StorePFld | StorePFnc => {
         let field = cpu.pointer(b, 1)?;

@@ -41,7 +41,7 @@ impl<Before: Row, Last: Action> Row for (Before, Last) {
 /// # Safety
 /// `R` must fit the statements at `pc`, which with `globals` must belong to `vm`.
 unsafe fn handler<R: Row>(pc: *const Slot, globals: *mut u32, vm: &mut Vm, limit: isize) {
-    let mut cpu = Cpu { pc, globals, vm, limit, last: [0.0; 3] };
+    let mut cpu = Cpu { pc, globals, vm, limit, last: [0.0; 3], pointed: None };
     match R::run(&mut cpu) {
         // SAFETY: a verified program neither jumps nor runs out of its statements.
         Ok(()) | Err(Leave::Jumped) => unsafe {
