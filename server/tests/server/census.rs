@@ -28,7 +28,7 @@ fn an_entity_at_rest_heeds_what_another_writes_to_it() {
 #[test]
 fn a_move_heeds_bounds_that_were_written_without_a_link() {
     let source = "float before, after;
-        float() probe = { traceline('-99 0 30', '99 0 30', 0, world); return trace_fraction; };
+        float() probe = { traceline('-99 0 30', '99 0 30', 0, spawn()); return trace_fraction; };
         void() thing = {
             embody(self, MOVETYPE_NONE, '0 0 25'); before = probe();
             self.absmin_z = 2000; after = probe();
@@ -57,7 +57,7 @@ fn a_move_meets_what_a_look_at_every_entity_finds() {
         });
         let nearest = traces.clone().fold(1., |nearest, trace| trace.fraction.min(nearest));
         if traces.clone().all(|trace| !trace.start_solid) {
-            let hit = server.trace(&sweep, Obstacles::All, Entity::WORLD).unwrap();
+            let hit = server.trace(&sweep, Obstacles::All, PLAYER).unwrap();
             assert_eq!(hit.trace.fraction, nearest, "{sweep:?}");
             hits += usize::from(nearest < 1.);
         }
