@@ -1,6 +1,6 @@
 //! The mean frame of some conformance cases, with no log written.
 
-use crate::{Bench, RUNS, Table, best_of, pegasus, time};
+use crate::{Bench, Table, best_times, pegasus, time};
 use anyhow::{Context, Result};
 
 /// Each case, with QuakeSpasm's recorded microseconds a frame.
@@ -23,6 +23,7 @@ pub(crate) fn measure(bench: &Bench, table: &mut Table) -> Result<()> {
     let data = bench.shared.join("conformance");
     let cases = std::fs::read_to_string(data.join("cases.tsv"))?;
     let report = bench.scratch.path().join("run.json");
+    let mut runs = Vec::new();
     for (name, recorded) in CASES {
         let mut rows = cases.lines().map(|row| row.split('\t').collect::<Vec<_>>());
         let Some(&[_, _, game, map, flags]) = rows.find(|row| row[0] == name).as_deref() else {
@@ -33,11 +34,14 @@ pub(crate) fn measure(bench: &Bench, table: &mut Table) -> Result<()> {
         let mut run = pegasus("run", source);
         run.arg("--map").arg(bench.map(map)).args(flags.split(' ')).arg("--json").arg(&report);
         run.arg("--input").arg(data.join(format!("recordings/{name}.input")));
-        let ours = best_of(RUNS, || {
-            time(&mut run)?;
-            let report: serde_json::Value = serde_json::from_slice(&std::fs::read(&report)?)?;
-            report["frame_us"]["mean"].as_f64().context("the report has no mean")
-        })?;
+        runs.push((name, recorded, run));
+    }
+    let times = best_times(&mut runs, |(.., run)| {
+        time(run)?;
+        let report: serde_json::Value = serde_json::from_slice(&std::fs::read(&report)?)?;
+        report["frame_us"]["mean"].as_f64().context("the report has no mean")
+    })?;
+    for ((name, recorded, _), ours) in runs.into_iter().zip(times) {
         let theirs = bench.scaled(recorded * 1e-6);
         table.row(&format!("a frame of {name}"), ours * 1e-6, "QuakeSpasm*", theirs);
     }

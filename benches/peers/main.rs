@@ -24,7 +24,7 @@ use std::time::Instant;
 use table::Table;
 
 /// Each figure is the best of this many runs.
-const RUNS: usize = 5;
+const RUNS: usize = 15;
 /// The yardstick, in seconds, of the machine on which the recorded peers were timed.
 const RECORDED_YARDSTICK: f64 = 5.0e-3;
 const PARTS: [&str; 4] = ["kernels", "frames", "traces", "compilers"];
@@ -78,8 +78,13 @@ fn time(command: &mut Command) -> Result<(f64, String)> {
     Ok((seconds, String::from_utf8_lossy(&output.stdout).into()))
 }
 
-fn best_of(runs: usize, mut run: impl FnMut() -> Result<f64>) -> Result<f64> {
-    (0..runs).try_fold(f64::INFINITY, |best, _| Ok(best.min(run()?)))
+/// The best time of each job. They take turns, so that a busy moment does not fall on one alone.
+fn best_times<T>(jobs: &mut [T], mut run: impl FnMut(&mut T) -> Result<f64>) -> Result<Vec<f64>> {
+    let mut best = vec![f64::INFINITY; jobs.len()];
+    for index in (0..jobs.len()).cycle().take(RUNS * jobs.len()) {
+        best[index] = best[index].min(run(&mut jobs[index])?);
+    }
+    Ok(best)
 }
 
 fn geometric_mean(values: &[f64]) -> f64 {
@@ -112,7 +117,7 @@ fn main() -> Result<()> {
         }
     }
     let yardstick = bench.yardstick * 1e3;
-    println!("\nBest of {RUNS} runs or more. A * marks a recorded time, scaled by the yardstick:");
+    println!("\nBest of {RUNS} runs. A * marks a recorded time, scaled by the yardstick:");
     println!("{yardstick:.2} ms here, {:.2} ms where it was recorded.", RECORDED_YARDSTICK * 1e3);
     Ok(())
 }
