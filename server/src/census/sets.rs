@@ -132,6 +132,9 @@ impl Sets {
         let (slabs, but) = (self.slabs(extent), position(but));
         for (index, block) in self.blocks.iter().enumerate() {
             let mut bits = block.kinds[kind as usize];
+            if bits == Bits::default() {
+                continue;
+            }
             for (side, sets) in block.reaching.iter().enumerate() {
                 let set = &sets[usize::from(LAST - slabs[(side + 3) % 6])];
                 bits = std::array::from_fn(|word| bits[word] & set[word]);
