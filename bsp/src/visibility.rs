@@ -7,7 +7,7 @@ use crate::{Bounds, HullSize, Map, limits};
 /// One of the convex regions into which the world is cut. The default is leaf 0, which stands for
 /// everything solid.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Leaf(pub(crate) u32);
+pub struct Leaf(u32);
 
 /// The leaves that may be visible from somewhere.
 #[derive(Clone, Debug)]

@@ -62,6 +62,7 @@ impl Server {
     ) -> Result<Hit> {
         self.counters.traces.update(|traces| traces + 1);
         self.spend(TRACE)?;
+        // Every move meets the world, so its usual case is inlined here, without the checks of `clip`.
         let trace = match self.entity(Entity::WORLD) {
             &Fields {
                 solid: Solid::BSP,

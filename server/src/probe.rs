@@ -88,7 +88,7 @@ pub struct Usage {
     pub traces: u64,
     /// Tests of those moves against the world or an entity.
     pub clips: u64,
-    /// Entities that `find`, `findradius` and moving pushers have looked at so far.
+    /// Entities that `find`, `findradius` and moving pushers would have looked at so far in the engine.
     pub searched: u64,
     /// Bytes of sounds, particles and `MSG_BROADCAST` writes so far, in id's protocol.
     pub broadcast_bytes: u64,

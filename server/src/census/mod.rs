@@ -10,6 +10,7 @@ mod sets;
 pub(crate) use extent::Extent;
 pub(crate) use sets::Kind;
 
+use crate::work::VISIT;
 use crate::{Fields, MoveType, Server};
 use glam::Vec4;
 use pegasus_bsp::Bounds;
@@ -53,6 +54,13 @@ impl Server {
     #[inline]
     pub(crate) fn first(&self, kind: Kind, least: u32) -> Option<Entity> {
         self.census().sets.first(kind, least)
+    }
+
+    /// The entities of a kind whose numbers are above that of `last`.
+    #[inline]
+    pub(crate) fn all_after(&self, kind: Kind, last: Entity) -> impl Iterator<Item = Entity> {
+        let next = move |last: &Entity| self.first(kind, last.0 + 1);
+        std::iter::successors(next(&last), next).inspect(|_| self.charge(VISIT))
     }
 }
 

@@ -23,7 +23,7 @@ pub(crate) enum Kind {
     Trigger,
     /// Of a movetype that doors and lifts push.
     Cargo,
-    /// Cargo with a `.groundentity`.
+    /// Cargo with a `.groundentity` other than the world.
     Rider,
     /// With `.effects`.
     Lit,

@@ -77,7 +77,10 @@ impl Server {
         let (fields, slot) = (self.entity(entity), &self.world.slots[entity.0 as usize]);
         let lies_still = match fields.movetype {
             _ if slot.freed_at.is_some() => return NEVER,
-            MoveType::PUSH if fields.nextthink - fields.ltime <= 0.0 => return NEVER,
+            // A clock so large that a frame adds nothing to it never arrives, and so never stops.
+            MoveType::PUSH if fields.nextthink <= fields.ltime && fields.ltime.abs() < 1e6 => {
+                return NEVER;
+            }
             MoveType::NONE => true,
             MoveType::STEP => fields.flags.any(SUPPORTED) && water::is_settled(fields, slot),
             MoveType::TOSS | MoveType::BOUNCE => fields.flags.any(Flags::ON_GROUND),

@@ -1,11 +1,9 @@
 //! Doors, lifts and trains: they pass through the world, and carry or crush what is in their way.
 
-use crate::census::{Extent, Found, Kind};
-use crate::work::VISIT;
+use crate::census::{Extent, Kind};
 use crate::{Fields, Flags, MoveType, Phase, Result, Server, Solid};
 use glam::Vec3;
 use pegasus_vm::{Entity, Func};
-use std::iter::successors;
 
 impl Server {
     /// A pusher keeps its own clock, `.ltime`, which stops while it is blocked.
@@ -35,6 +33,9 @@ impl Server {
         fields.origin += offset;
         self.link(pusher);
         self.counters.searched += self.world.slots.len() as u64;
+        if !self.may_push(pusher, destination)? {
+            return Ok(());
+        }
         let mut moved = Vec::new();
         let mut last = Entity::WORLD;
         while let Some(entity) = self.next_in_the_way(pusher, destination, last)? {
@@ -63,6 +64,15 @@ impl Server {
         Ok(())
     }
 
+    /// Most pushers meet nothing and carry nothing. The census does not list the world's riders.
+    fn may_push(&self, pusher: Entity, destination: Extent) -> Result<bool> {
+        let mut is_near = pusher == Entity::WORLD;
+        self.census().meeting(Kind::Cargo, destination, Entity::WORLD, |_| is_near = true);
+        self.spend(self.world.slots.len())?;
+        let mut riders = self.all_after(Kind::Rider, Entity::WORLD);
+        Ok(is_near || riders.any(|rider| self.rides(rider, pusher)))
+    }
+
     /// The first entity after `last` that rides the pusher, or that its move has left in a solid.
     fn next_in_the_way(
         &self,
@@ -70,18 +80,10 @@ impl Server {
         destination: Extent,
         last: Entity,
     ) -> Result<Option<Entity>> {
-        let mut close = Found::new();
-        self.census().meeting(Kind::Cargo, destination, Entity::WORLD, |entity| close.push(entity));
-        let mut riders = successors(self.first(Kind::Rider, last.0 + 1), |rider| {
-            self.first(Kind::Rider, rider.0 + 1)
-        });
-        close.extend(riders.find(|&rider| self.rides(rider, pusher)));
-        self.charge(self.world.slots.len() + close.len() * VISIT);
-        close.sort_unstable();
-        for &entity in close.iter().filter(|&&entity| entity > last && self.is_live(entity)) {
-            let fields = self.entity(entity);
+        for entity in self.all_after(Kind::Cargo, last).filter(|&entity| self.is_live(entity)) {
             if self.rides(entity, pusher)
-                || (destination.overlaps(Extent::of(fields)) && self.is_stuck(entity)?)
+                || (destination.overlaps(Extent::of(self.entity(entity)))
+                    && self.is_stuck(entity)?)
             {
                 return Ok(Some(entity));
             }

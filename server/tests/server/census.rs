@@ -3,6 +3,7 @@
 use crate::*;
 use pegasus_bsp::{Bounds, Sweep, trace_box};
 use pegasus_server::{Obstacles, Solid};
+use pegasus_vm::Engine;
 
 #[test]
 fn an_entity_at_rest_heeds_what_another_writes_to_it() {
@@ -63,4 +64,56 @@ fn a_move_meets_what_a_look_at_every_entity_finds() {
         }
     }
     assert!(hits > 300, "{hits}");
+}
+
+fn start_on(engine: Engine, source: &str) -> Server {
+    let mut options = Options::default();
+    options.engine = engine;
+    try_start(source, &hall().entity(&[("classname", "thing")], []), options).unwrap()
+}
+
+#[test]
+fn a_move_heeds_a_vector_that_spills_into_the_next_entity() {
+    let source = "float after; .float last;
+        void(entity e, .vector field, vector value) put = { e.field = value; };
+        void() thing = {
+            entity next = spawn(); embody(next, MOVETYPE_NONE, '0 0 25');
+            traceline('-99 0 30', '99 0 30', 0, self);
+            put(self, last, '0 0 5000');
+            traceline('-99 0 30', '99 0 30', 0, self); after = trace_fraction;
+        };";
+    for engine in [Engine::Interpreter, Engine::Jit] {
+        assert_eq!(global(&start_on(engine, source), "after"), 1.);
+    }
+}
+
+#[test]
+fn a_pusher_whose_clock_is_too_large_to_advance_keeps_moving() {
+    let source = "void() thing = {
+        self.movetype = MOVETYPE_PUSH; self.velocity_x = 72;
+        self.ltime = self.nextthink = 1000000000 * 1000000000;
+    };";
+    let mut server = start_on(Engine::Auto, source);
+    wait(&mut server, 1.);
+    assert!(server.entity(of_class(&server, "thing")).origin.x > 72.);
+}
+
+#[test]
+fn a_pusher_carries_all_its_riders_and_so_does_the_world() {
+    for pusher in ["self", "world"] {
+        let source = format!(
+            "void() thing = {{
+                entity lift = {pusher};
+                lift.movetype = MOVETYPE_PUSH; lift.velocity_z = 10; lift.nextthink = 99;
+                for (float n = 0; n < 12000; n++) {{
+                    entity stone = spawn(); stone.movetype = MOVETYPE_STEP;
+                    stone.flags = FL_ONGROUND | FL_FLY; stone.groundentity = lift;
+                    setorigin(stone, '99 99 99');
+                }}
+            }};"
+        );
+        let server = start_on(Engine::Auto, &source);
+        let carried = |&stone: &Entity| server.entity(stone).flags.0 == 1.;
+        assert_eq!(server.entities().filter(carried).count(), 12000, "{pusher}");
+    }
 }

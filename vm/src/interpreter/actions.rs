@@ -174,10 +174,17 @@ impl Cpu<'_> {
         let (address, end) = (pointer.word() as usize, self.vm.entities.words.len());
         self.check(address as u64 + words <= end as u64, Trap::Pointer, address)?;
         let entities = &self.vm.entities;
-        entities.changes.note(match self.pointed {
+        let owner = |address: usize| (address as u32 / (entities.stride as u32).max(1)) as usize;
+        let entity = match self.pointed {
             Some((pointer, entity)) if pointer == address => entity,
-            _ => (address as u32 / (entities.stride as u32).max(1)) as usize,
-        });
+            _ => owner(address),
+        };
+        entities.changes.note(entity);
+        // A vector that starts at an entity's last words spills into the next entity.
+        if words > 1 && address + 2 >= (entity + 1) * entities.stride {
+            std::hint::cold_path();
+            [1, 2].into_iter().for_each(|part| entities.changes.note(owner(address + part)));
+        }
         Ok(self.field(address))
     }
 

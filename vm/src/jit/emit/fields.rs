@@ -147,8 +147,12 @@ impl Emitter<'_> {
         values.into_iter().for_each(|(part, form)| self.store_word(form, address, part));
         self.known.fields.clear();
         let (pointer, stride) = (self.int(pointer), self.stride().max(1));
-        let owner = self.out.ins().udiv_imm_u(pointer, i64::from(stride));
-        self.note_change(owner);
+        // A vector may spill into the next entity.
+        for part in 0..words {
+            let word = self.out.ins().iadd_imm_u(pointer, i64::from(part));
+            let owner = self.out.ins().udiv_imm_u(word, i64::from(stride));
+            self.note_change(owner);
+        }
     }
 
     pub(super) fn animate(&mut self, a: u16, b: u16) {
