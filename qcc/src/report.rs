@@ -109,7 +109,9 @@ impl Report {
         let finish = |Problem { warning, span, message, related, help }| {
             let places = [(span, "")].into_iter().chain(related);
             let labels = places.filter_map(|(span, note)| label(sources, span, note)).collect();
-            Diagnostic { warning, message, labels, help }
+            // Whatever they quote from the source must not steer a terminal.
+            let shown = |text: String| readable(text.as_bytes());
+            Diagnostic { warning, message: shown(message), labels, help: help.map(shown) }
         };
         problems.into_iter().map(finish).collect()
     }

@@ -24,6 +24,13 @@ fn is_accepted(output: Output) -> bool {
 }
 
 #[test]
+fn a_suggestion_shows_no_control_character() {
+    let text = "$frame w\x7flk1\nfloat x = $walk1;";
+    let output = pegasus_qcc::compile_text(text, &Options::default());
+    assert_eq!(output.diagnostics[0].help.as_deref(), Some("did you mean `$w.lk1`?"));
+}
+
+#[test]
 fn fuzz_source() {
     let texts: Vec<_> =
         ["probes", "ok", "err"].into_iter().flat_map(samples).map(|(_, text)| text).collect();

@@ -22,3 +22,14 @@ fn fuzz_programs_agree_with_a_plain_evaluator() {
         wanted.len() > 20
     });
 }
+
+#[test]
+fn an_item_is_read_late_only_if_its_index_is_constant() {
+    let text = "float zero, table[2];
+        float() bump = { table[0] += 1; return 0; };
+        void() main = { see([table[zero], table[1 - 1], bump()]); };";
+    for level in LEVELS {
+        let machine = Machine::compile(text, level).and_then(Machine::run).unwrap();
+        assert_eq!(machine.seen, [[0.0, 1.0, 0.0]], "at {level:?}");
+    }
+}

@@ -66,7 +66,8 @@ impl Display for Place {
                 let part = part.map_or("", |part| ["_x", ".y", "[2]"][part]);
                 write!(f, "{}{index}{part}", ["l", "g", "e.f"][*owner as usize])
             }
-            Self::Item(index) => write!(f, "table[({index}) & {}]", TABLE - 1),
+            // With a constant index, an item would be a variable, and so be read late.
+            Self::Item(index) => write!(f, "table[(({index}) + zero) & {}]", TABLE - 1),
         }
     }
 }
@@ -152,7 +153,10 @@ impl Display for Statement {
 impl Display for Program {
     fn fmt(&self, f: &mut Formatter) -> Result {
         let ty = |index| if is_vector(index) { "vector" } else { "float" };
-        writeln!(f, "#pragma autoproto\nentity e; .entity other; float fuel, table[{TABLE}];")?;
+        writeln!(
+            f,
+            "#pragma autoproto\nentity e; .entity other; float fuel, zero, table[{TABLE}];"
+        )?;
         (0..VARIABLES).try_for_each(|n| writeln!(f, "{0} g{n}; .{0} f{n};", ty(n)))?;
         for (n, body) in self.0.iter().enumerate() {
             writeln!(f, "{}(float l0, vector l1, float l2) function{n} = {{", ty(n))?;
