@@ -106,7 +106,7 @@ impl<'a> Model<'a> {
     }
 
     #[inline]
-    fn skeleton(self, size: HullSize) -> Skeleton<'a> {
+    pub(crate) fn skeleton(self, size: HullSize) -> Skeleton<'a> {
         self.map.spines.skeleton(self.index, size)
     }
 }

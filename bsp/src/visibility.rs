@@ -42,7 +42,7 @@ impl Map {
         let leaf = if self.spines.has_false_axes {
             self.world().hull(HullSize::Point).leaf(point, is_in_front)
         } else {
-            self.spines.skeleton(0, HullSize::Point).leaf_by(point, is_in_front)
+            self.world().skeleton(HullSize::Point).leaf_by(point, is_in_front)
         };
         Leaf(leaf.leaf_number())
     }

@@ -131,7 +131,7 @@ impl Fork<'_> {
     pub(super) const BLANK: Self = Self { block: &Block::BLANK, index: 0 };
 
     #[inline(always)]
-    pub(super) fn joint(self) -> Joint {
+    fn joint(self) -> Joint {
         let (Block { planes: [x, y, z, distance], behind, sources }, lane) =
             (self.block, self.index % WIDTH);
         Joint {
@@ -142,7 +142,7 @@ impl Fork<'_> {
     }
 
     /// The next joint of the spine.
-    pub(super) fn along(self) -> Child {
+    fn along(self) -> Child {
         Child::node(self.index + 1)
     }
 
