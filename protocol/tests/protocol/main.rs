@@ -1,0 +1,3 @@
+//! The protocol against bytes worked out by hand, against itself, and against damaged input.
+
+mod messages;
