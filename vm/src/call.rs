@@ -4,7 +4,7 @@
 use crate::fault::Trap;
 use crate::interpreter::Exit;
 use crate::stack::Target;
-use crate::{Fault, Func, Vm};
+use crate::{Fault, FaultKind, Func, Vm};
 use pegasus_text::readable;
 
 /// How often builtins may call back into QuakeC, one within another. Each level takes native stack.
@@ -32,7 +32,7 @@ pub fn call(host: &mut dyn Host, function: Func) -> Result<(), Fault> {
     let (nesting, argument_count) = (vm.nesting, vm.argument_count);
     if nesting == MAX_NESTING {
         let message = format!("builtins call back into QuakeC more than {MAX_NESTING} deep");
-        return Err(Fault::new(message).traced(vm));
+        return Err(Fault::of_kind(FaultKind::StackOverflow, message).traced(vm));
     }
     if nesting == 0 {
         vm.deadline = vm.statements.saturating_add(vm.options.statement_budget.min(MAX_BUDGET));
@@ -74,11 +74,9 @@ impl Session<'_> {
             let depth = vm.stack.depth;
             let entry = match vm.target(callee) {
                 Target::Host(id) => {
-                    vm.notify(|observer, vm| observer.enter(vm, callee));
-                    let result = self.host.builtin(id);
+                    let result = vm.notify_enter(callee).and_then(|()| self.host.builtin(id));
                     vm = self.vm_after(&result, depth)?;
-                    vm.notify(|observer, vm| observer.leave(vm, callee));
-                    result.map(|()| None)
+                    vm.notify_leave(callee, result).map(|()| None)
                 }
                 #[cfg(feature = "jit")]
                 Target::Compiled if let Some(code) = vm.machine_code(callee) => {
@@ -104,18 +102,23 @@ impl Session<'_> {
                 unsafe {
                     match vm.interpret(statement, floor) {
                         Exit::Call(function) => break function,
-                        Exit::Return => vm.leave(),
+                        Exit::Return => {
+                            if let Err(fault) = vm.leave(Ok(())) {
+                                break 'running fault;
+                            }
+                        }
+                        Exit::Stopped => break 'running vm.code.take_stop(),
                         Exit::Trap(trap, value) => break 'running trap.fault(value, vm),
                     }
                 }
             };
         };
-        let fault = fault.traced(vm);
+        let mut result = Err(fault.traced(vm));
         while vm.stack.depth > floor {
             // SAFETY: the frames above the floor are this loop's own.
-            unsafe { vm.leave() };
+            result = unsafe { vm.leave(result) };
         }
-        Err(fault)
+        result
     }
 
     /// The machine, after something that may have replaced it. A fault of its own comes first.
@@ -148,41 +151,47 @@ impl Vm {
             Target::Null => Err(Trap::Function.fault(function.0, self)),
             Target::Unbound(number) => Err(self.unbound(function, number)),
             Target::Pure(intrinsic) => {
-                self.notify(|observer, vm| observer.enter(vm, function));
-                match intrinsic.apply(self.argument(0)) {
-                    vector if intrinsic.writes() == 3 => self.set_result(vector),
-                    [scalar, ..] => self.set_result(scalar),
-                }
-                self.notify(|observer, vm| observer.leave(vm, function));
-                Ok(None)
+                let result =
+                    self.notify_enter(function).map(|()| match intrinsic.apply(self.argument(0)) {
+                        vector if intrinsic.writes() == 3 => self.set_result(vector),
+                        [scalar, ..] => self.set_result(scalar),
+                    });
+                self.notify_leave(function, result).map(|()| None)
             }
             _ if self.statements > self.deadline => Err(Trap::Runaway.fault(0, self)),
             _ if self.stack.is_full() => {
-                Err(Fault::new(format!("stack overflow: calls are {} deep", self.stack.depth)))
+                let message = format!("stack overflow: calls are {} deep", self.stack.depth);
+                Err(Fault::of_kind(FaultKind::StackOverflow, message))
             }
             _ => {
                 let globals = self.globals.as_mut_ptr();
                 // SAFETY: it has a target, so it exists, and there is room.
                 let entry = unsafe { self.push_frame(globals, function) };
-                self.notify(|observer, vm| observer.enter(vm, function));
+                self.notify_enter(function)?;
                 Ok(Some(entry))
             }
         }
     }
 
+    /// Ends the innermost call, which has this `result` unless an observer stops the run.
+    ///
     /// # Safety
     /// The innermost frame must be an interpreted one.
     #[inline(always)]
-    unsafe fn leave(&mut self) {
-        self.notify(|observer, vm| observer.leave(vm, vm.stack()[vm.stack.depth - 1].function));
+    unsafe fn leave(&mut self, result: Result<(), Fault>) -> Result<(), Fault> {
+        // SAFETY: the caller's promise.
+        let function = unsafe { self.stack.top().function };
+        let result = self.notify_leave(function, result);
         let globals = self.globals.as_mut_ptr();
         // SAFETY: the caller's promise.
         unsafe { self.pop_frame(globals) };
+        result
     }
 
     #[cold]
     fn unbound(&self, function: Func, number: u32) -> Fault {
         let name = readable(self.program.function_name(function));
-        Fault::new(format!("builtin `{name}` (#{number}) is not implemented"))
+        let message = format!("builtin `{name}` (#{number}) is not implemented");
+        Fault::of_kind(FaultKind::MissingBuiltin, message)
     }
 }

@@ -21,6 +21,20 @@ impl Changes {
         self.0.push(0.into());
     }
 
+    /// The listed entities, in the order in which they will be taken.
+    pub(crate) fn listed(&self) -> Vec<u32> {
+        let next = |slot: &u32| Some(self.0[*slot as usize].get()).filter(|&next| next != END);
+        std::iter::successors(next(&0), next).map(|slot| slot - 1).collect()
+    }
+
+    /// Makes this the list of `entity_count` entities, of which [`Self::listed`] gave these.
+    pub(crate) fn restore(&mut self, entity_count: usize, listed: &[u32]) {
+        self.0.clear();
+        self.0.resize(entity_count + 1, 0.into());
+        self.0[0].set(END);
+        listed.iter().rev().for_each(|&entity| self.note(entity as usize));
+    }
+
     /// Lists an entity. It has no branch, since whether the entity is listed already is a coin toss.
     #[inline(always)]
     pub(crate) fn note(&self, entity: usize) {

@@ -25,9 +25,19 @@ pub(crate) fn find(progs: &Progs, words: usize, host_globals: usize) -> Vec<bool
 }
 
 impl Vm {
-    /// Makes the engines forget all that they built on a constant which the host is changing.
+    /// Writes globals for the host, which may change what the program treats as constants.
+    pub(crate) fn write_globals(&mut self, start: usize, words: &[u32]) {
+        for (word, &new) in (start..).zip(words) {
+            if self.is_constant[word] && self.globals[word] != new {
+                self.make_variable(word);
+            }
+            self.globals[word] = new;
+        }
+    }
+
+    /// Makes the engines forget all that they built on a constant.
     #[cold]
-    pub(crate) fn make_variable(&mut self, word: usize) {
+    fn make_variable(&mut self, word: usize) {
         self.is_constant[word] = false;
         self.code.forget();
         #[cfg(feature = "jit")]

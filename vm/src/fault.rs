@@ -10,8 +10,39 @@ pub struct Fault(Box<Details>);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 struct Details {
+    kind: FaultKind,
     message: String,
     trace: Vec<Location>,
+}
+
+/// What sort of thing went wrong, for programs that sort faults or recover from some.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum FaultKind {
+    /// A call of a null function, or of one that does not exist.
+    NullFunction,
+    /// A use of an entity that does not exist.
+    BadEntity,
+    /// A field or a pointer that lies outside an entity.
+    BadField,
+    /// A use of a string that does not exist.
+    BadString,
+    /// An assignment to a field of the world while it is protected.
+    WorldAssignment,
+    /// One call ran too many statements, or did too much work.
+    Runaway,
+    /// Calls went too deep.
+    StackOverflow,
+    /// A call of a builtin that the host does not have.
+    MissingBuiltin,
+    /// There are too many of something, such as entities or strings.
+    Limit,
+    /// The program's own `error` or `objerror`.
+    Error,
+    /// An observer or the host ended the run. The program did nothing wrong.
+    Stopped,
+    /// Anything else.
+    Other,
 }
 
 /// One line of a stack trace.
@@ -29,10 +60,21 @@ pub struct Location {
 }
 
 impl Fault {
-    /// A fault with no stack yet.
+    /// A fault of the kind [`Other`](FaultKind::Other), with no stack yet.
     #[cold]
     pub fn new(message: impl Into<String>) -> Self {
-        Self(Box::new(Details { message: message.into(), trace: Vec::new() }))
+        Self::of_kind(FaultKind::Other, message)
+    }
+
+    /// A fault with no stack yet.
+    #[cold]
+    pub fn of_kind(kind: FaultKind, message: impl Into<String>) -> Self {
+        Self(Box::new(Details { kind, message: message.into(), trace: Vec::new() }))
+    }
+
+    /// What sort of fault it is.
+    pub fn kind(&self) -> FaultKind {
+        self.0.kind
     }
 
     /// What went wrong.
@@ -127,7 +169,16 @@ impl Trap {
     /// Puts the trap in words, given the `value` that failed the check.
     #[cold]
     pub(crate) fn fault(self, value: u32, vm: &Vm) -> Fault {
-        Fault::new(match self {
+        let kind = match self {
+            Self::Entity => FaultKind::BadEntity,
+            Self::Field | Self::Pointer => FaultKind::BadField,
+            Self::World => FaultKind::WorldAssignment,
+            Self::String => FaultKind::BadString,
+            Self::Function => FaultKind::NullFunction,
+            Self::State => FaultKind::Other,
+            Self::Runaway => FaultKind::Runaway,
+        };
+        let message = match self {
             Self::Entity => format!("there is no entity {value}"),
             Self::Field => format!("field {value} lies outside an entity"),
             Self::Pointer => format!("pointer {value} is not the address of a field"),
@@ -142,6 +193,7 @@ impl Trap {
                 let budget = vm.options.statement_budget;
                 format!("runaway loop: more than {budget} statements in one call")
             }
-        })
+        };
+        Fault::of_kind(kind, message)
     }
 }

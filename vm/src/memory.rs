@@ -5,7 +5,7 @@
 
 use crate::changes::Changes;
 use crate::fault::Trap;
-use crate::{Entity, Fault, Vm};
+use crate::{Entity, Fault, FaultKind, Vm};
 use bytemuck::Pod;
 use pegasus_progs::{MAX_PARAMETERS, PARAMETERS, RETURN};
 use std::ops::Range;
@@ -84,16 +84,20 @@ impl Vm {
         *view(&self.globals, offset.into())
     }
 
+    /// A global as the function at `Vm::stack()[frame]` sees it, which for one of its locals may
+    /// differ from what a deeper call has put there. `None` if there is no such frame, or if it or a
+    /// deeper one runs as machine code. None does that was entered while there was an observer.
+    pub fn local<T: Pod>(&self, frame: usize, offset: u16) -> Option<T> {
+        let words = (usize::from(offset)..).take(words_in::<T>());
+        let words: Option<Vec<u32>> = words.map(|word| self.word_in_frame(frame, word)).collect();
+        Some(*view(&words?, 0))
+    }
+
     /// Sets any global, even one that the program treats as a constant. Compiled functions that are
     /// running at the time keep a constant's old value until they return.
     #[inline]
     pub fn set_global<T: Pod>(&mut self, offset: u16, value: T) {
-        for (word, &new) in (offset.into()..).zip(bytemuck::cast_slice::<T, u32>(&[value])) {
-            if self.is_constant[word] && self.globals[word] != new {
-                self.make_variable(word);
-            }
-        }
-        *view_mut(&mut self.globals, offset.into()) = value;
+        self.write_globals(offset.into(), bytemuck::cast_slice(&[value]));
     }
 
     /// How many entities there are, the world included.
@@ -116,7 +120,10 @@ impl Vm {
     pub fn add_entity(&mut self) -> Result<Entity, Fault> {
         let Entities { words, stride, count, changes, .. } = &mut self.entities;
         if *count >= self.options.max_entities.min(MAX_ENTITY_WORDS / (*stride).max(1)) {
-            return Err(Fault::new(format!("too many entities: the limit is {count}")));
+            return Err(Fault::of_kind(
+                FaultKind::Limit,
+                format!("too many entities: the limit is {count}"),
+            ));
         }
         words.resize(words.len() + *stride, 0);
         changes.add_entity();

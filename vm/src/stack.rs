@@ -78,6 +78,8 @@ pub(crate) struct Stack {
     /// As long as calls may be deep.
     pub(crate) frames: Vec<Frame>,
     pub(crate) depth: usize,
+    /// The frames from this one up are all the interpreter's.
+    pub(crate) first_interpreted: usize,
     /// Its capacity holds the largest frame at every depth, so a call need not check for room.
     saved: Vec<u32>,
 }
@@ -88,7 +90,7 @@ impl Stack {
         let largest = largest.unwrap_or(0).max(1);
         let depth = MAX_DEPTH.min(MAX_SAVED_WORDS / largest);
         let saved = Vec::with_capacity(depth * largest);
-        Self { frames: vec![Frame::default(); depth], depth: 0, saved }
+        Self { frames: vec![Frame::default(); depth], depth: 0, first_interpreted: 0, saved }
     }
 
     #[inline]
@@ -139,6 +141,21 @@ unsafe fn copy_words(from: *const u32, to: *mut u32, count: usize) {
 }
 
 impl Vm {
+    /// What a global will hold once the frames above `frame` have restored their locals.
+    pub(crate) fn word_in_frame(&self, frame: usize, word: usize) -> Option<u32> {
+        if !(self.stack.first_interpreted..self.stack.depth).contains(&frame) {
+            return None;
+        }
+        let (mut value, mut saved) = (*self.globals.get(word)?, &self.stack.saved[..]);
+        for deeper in self.stack()[frame + 1..].iter().rev() {
+            let routine = &self.routines[deeper.function.0 as usize];
+            let locals;
+            (saved, locals) = saved.split_at(saved.len() - routine.frame_words as usize);
+            value = *locals.get(word.wrapping_sub(routine.frame_start as usize)).unwrap_or(&value);
+        }
+        Some(value)
+    }
+
     /// Pushes a frame, saves its locals and copies its parameters. Returns its first statement.
     ///
     /// # Safety

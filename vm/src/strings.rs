@@ -2,8 +2,9 @@
 #![allow(unsafe_code)]
 
 use crate::fault::Trap;
-use crate::{Fault, Str, Vm};
+use crate::{Fault, FaultKind, Str, Vm};
 use std::ffi::CStr;
+use std::sync::Arc;
 
 /// How many bytes the made strings may take in all.
 const MAX_BYTES: usize = 64 << 20;
@@ -12,6 +13,8 @@ const OVERHEAD: usize = 128;
 /// Every text is followed by at least this many bytes, the first a zero, so that it can be compared
 /// a word at a time.
 pub(crate) const PADDING: usize = 32;
+/// Snapshots share made strings in groups of this many.
+const GROUP: usize = 16;
 
 /// Made strings count down from -1, as in Quake, so handle `h` is slot `!h`.
 pub(crate) struct Strings {
@@ -23,8 +26,18 @@ pub(crate) struct Strings {
     pub(crate) starts: Vec<usize>,
     free: Vec<u32>,
     bytes: usize,
+    /// For each group of made strings, a snapshot's copy of it if it has not changed since.
+    copies: Vec<Option<Arc<[Made]>>>,
 }
 
+/// The made strings, as a snapshot holds them.
+pub(crate) struct SavedStrings {
+    groups: Vec<Arc<[Made]>>,
+    free: Vec<u32>,
+    bytes: usize,
+}
+
+#[derive(Clone, Default)]
 struct Made {
     padded: Vec<u8>,
     live: bool,
@@ -43,6 +56,7 @@ impl Strings {
             starts: Vec::new(),
             free: Vec::new(),
             bytes: 0,
+            copies: Vec::new(),
         }
     }
 
@@ -51,6 +65,33 @@ impl Strings {
         self.starts.clear();
         self.free.clear();
         self.bytes = 0;
+        self.copies.clear();
+    }
+
+    pub(crate) fn save(&mut self) -> SavedStrings {
+        self.copies.resize(self.made.len().div_ceil(GROUP), None);
+        let groups = self.copies.iter_mut().zip(self.made.chunks(GROUP));
+        let groups = groups.map(|(copy, group)| copy.get_or_insert_with(|| group.into()).clone());
+        SavedStrings { groups: groups.collect(), free: self.free.clone(), bytes: self.bytes }
+    }
+
+    pub(crate) fn restore(&mut self, saved: &SavedStrings) {
+        let count = saved.groups.iter().map(|group| group.len()).sum();
+        self.made.resize_with(count, Made::default);
+        self.starts.resize(count, 0);
+        self.copies.resize(saved.groups.len(), None);
+        for (index, group) in saved.groups.iter().enumerate() {
+            if self.copies[index].as_ref().is_some_and(|copy| Arc::ptr_eq(copy, group)) {
+                continue;
+            }
+            for (slot, made) in (index * GROUP..).zip(&**group) {
+                self.made[slot].live = made.live;
+                self.write(slot, made.text());
+            }
+            self.copies[index] = Some(group.clone());
+        }
+        self.free.clone_from(&saved.free);
+        self.bytes = saved.bytes;
     }
 
     /// Where a string's bytes start. The error is the handle, if it is no string.
@@ -84,13 +125,17 @@ impl Strings {
         padded.extend_from_slice(text);
         padded.extend_from_slice(&[0; PADDING]);
         self.starts[slot] = padded.as_ptr() as usize;
+        if let Some(copy) = self.copies.get_mut(slot / GROUP) {
+            *copy = None;
+        }
     }
 
     /// Accounts for a string that takes `new` bytes where it took `old`.
     fn charge(&mut self, old: usize, new: usize) -> Result<(), Fault> {
         let bytes = self.bytes - old + new;
         if bytes > MAX_BYTES {
-            return Err(Fault::new(format!("strings take more than {} MB", MAX_BYTES >> 20)));
+            let message = format!("strings take more than {} MB", MAX_BYTES >> 20);
+            return Err(Fault::of_kind(FaultKind::Limit, message));
         }
         self.bytes = bytes;
         Ok(())

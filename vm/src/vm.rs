@@ -2,9 +2,10 @@
 
 use crate::interpreter::Code;
 use crate::memory::Entities;
+use crate::observer::Observers;
 use crate::stack::{Routine, Stack, Target};
 use crate::strings::{Strings, until_zero};
-use crate::{Binding, Fault, Frame, Observer, Options, Program, StateLayout};
+use crate::{Binding, Fault, Frame, Options, Program, Snapshot, StateLayout};
 use pegasus_progs::{Function, Progs, RESERVED_GLOBALS};
 use std::sync::Arc;
 
@@ -33,8 +34,9 @@ pub struct Vm {
     pub(crate) statements: u64,
     /// The highest statement count that the running outermost call may reach.
     pub(crate) deadline: u64,
-    pub(crate) observer: Option<Box<dyn Observer>>,
-    pub(crate) stepping: bool,
+    pub(crate) observers: Observers,
+    /// The snapshot last taken or restored, with which the next one shares its unchanged pages.
+    pub(crate) last_snapshot: Option<Snapshot>,
 }
 
 impl Vm {
@@ -87,13 +89,13 @@ impl Vm {
             nesting: 0,
             statements: 0,
             deadline: 0,
-            observer: None,
-            stepping: false,
+            observers: Observers::new(),
+            last_snapshot: None,
             program,
         })
     }
 
-    /// Puts the globals, entities and strings back as [`Vm::new`] left them. The observer, the
+    /// Puts the globals, entities and strings back as [`Vm::new`] left them. The observers, the
     /// statement count and all compiled code stay. It is a fault while QuakeC is running.
     pub fn reset(&mut self) -> Result<(), Fault> {
         if self.nesting > 0 {

@@ -6,7 +6,7 @@
 
 use super::actions::*;
 use super::control::*;
-use super::trail::Noted;
+use super::log::Noted;
 use super::{Handler, Slot};
 use crate::stack::Target;
 use crate::{Func, Vm};
@@ -173,7 +173,7 @@ const RULES: &[Finder] = rules![
     Any,
 ];
 
-/// While a trail is kept, only these may take in a jump, a call or a return.
+/// While the execution log is kept, only these may take in a jump, a call or a return.
 const NOTED_RULES: &[Finder] = rules![
     Fetch<Flag<Negate<NotedBranch>>>,
     Fetch<TestOn<NotedBranch>>,
@@ -197,7 +197,7 @@ pub(super) fn choose(vm: &mut Vm, statement: usize, most: usize) -> Handler {
         count += 1;
     }
     let find = |rules: &[Finder], count| rules.iter().find_map(|rule| rule(&shapes[..count]));
-    let handler = if vm.code.trail.is_kept {
+    let handler = if vm.code.log.is_kept {
         let is_plain = |&at: &usize| <NotedAny>::find::<()>(&shapes[at..]).is_none();
         find(NOTED_RULES, count).or_else(|| find(RULES, (0..count).take_while(is_plain).count()))
     } else {

@@ -13,13 +13,14 @@
 
 mod actions;
 mod control;
+mod coverage;
 mod fusion;
-mod trail;
+mod log;
 
 use crate::fault::Trap;
-use crate::{Func, Vm};
+use crate::{Fault, Func, Vm};
+pub use log::{Run, Then};
 use pegasus_progs::{Op, Statement};
-pub use trail::{Run, Then};
 
 /// How many statements a chain runs before it returns to [`Vm::interpret`].
 const SLICE: u64 = if cfg!(debug_assertions) { 256 } else { 2048 };
@@ -43,6 +44,8 @@ pub(crate) enum Exit {
     /// The result is in place, and the frame is still to be popped.
     Return,
     Trap(Trap, u32),
+    /// An observer stopped the run before this statement, with [`Code::take_stop`].
+    Stopped,
 }
 
 /// Why a chain of handlers ended.
@@ -64,7 +67,9 @@ pub(crate) struct Code {
     /// Why the last chain ended, where, and with what limit. A handler that returned these would
     /// not end in a plain jump.
     stopped: (Stop, isize, isize),
-    trail: trail::Trail,
+    log: log::Log,
+    coverage: Option<coverage::Coverage>,
+    observers_fault: Option<Fault>,
 }
 
 impl Code {
@@ -76,13 +81,26 @@ impl Code {
             outermost: 0,
             slice_end: 0,
             stopped,
-            trail: Default::default(),
+            log: Default::default(),
+            coverage: None,
+            observers_fault: None,
         }
     }
 
     /// Has every statement decoded again when it is next reached.
     pub(crate) fn forget(&mut self) {
         self.slots.iter_mut().for_each(|slot| slot.handler = undecoded);
+    }
+
+    /// Has the next chain start a new slice, as it must after the statement count is set back.
+    pub(crate) fn end_slice(&mut self) {
+        self.slice_end = 0;
+    }
+
+    /// The fault behind an [`Exit::Stopped`].
+    #[cold]
+    pub(crate) fn take_stop(&mut self) -> Fault {
+        self.observers_fault.take().expect("an observer has stopped the run")
     }
 
     /// Whether a chain that comes by here must stop, since nothing ahead will test its limit.
@@ -108,8 +126,8 @@ impl Vm {
     #[inline(always)]
     pub(crate) unsafe fn interpret(&mut self, mut statement: usize, floor: usize) -> Exit {
         self.code.outermost = floor + 1;
-        self.code.trail.start = statement;
-        let observed = self.observer.is_some() && !self.code.trail.is_kept;
+        self.code.log.start = statement;
+        let observed = self.observers.any_without_log;
         let mut handler = self.code.slots[statement].handler;
         loop {
             if self.statements >= self.code.slice_end {
@@ -134,7 +152,7 @@ impl Vm {
             let ran_last = !matches!(stop, Stop::Undecoded);
             let ran = (allowed - (limit - pc) / SLOT_BYTES) as usize + usize::from(ran_last);
             self.statements += ran as u64;
-            if self.code.trail.is_kept {
+            if self.code.log.is_kept {
                 self.end_chain(ran_last.then_some(stopped_at));
             }
             (statement, handler) = match stop {
@@ -144,24 +162,42 @@ impl Vm {
                 }
                 Stop::Jump(distance) => {
                     let target = stopped_at.wrapping_add_signed(distance.into());
-                    self.code.trail.start = target;
+                    self.code.log.start = target;
                     (target, self.code.slots[target].handler)
                 }
-                Stop::Undecoded => (stopped_at, self.decode(stopped_at)),
+                Stop::Undecoded => match self.decode(stopped_at) {
+                    Some(handler) => (stopped_at, handler),
+                    None => return self.stop_before(stopped_at),
+                },
             };
         }
     }
 
+    /// Chooses a statement's handler, and keeps it unless the statement must come by here again.
+    /// `None` if an observer stops the run.
     #[cold]
-    fn decode(&mut self, statement: usize) -> Handler {
-        if self.stepping {
-            self.notify(|observer, vm| observer.step(vm, statement));
+    fn decode(&mut self, statement: usize) -> Option<Handler> {
+        let stepping = self.observers.any_steps;
+        if stepping && let Err(fault) = self.notify_step(statement) {
+            self.code.observers_fault = Some(fault);
+            return None;
         }
-        if self.stepping || self.code.is_checkpoint(statement) {
-            return fusion::choose(self, statement, 1);
+        let is_new = self.code.coverage.as_mut().is_some_and(|coverage| coverage.reach(statement));
+        if stepping || is_new || self.code.is_checkpoint(statement) {
+            return Some(fusion::choose(self, statement, 1));
         }
-        let handler = fusion::choose(self, statement, fusion::LONGEST);
+        let coverage = self.code.coverage.as_ref();
+        let most = coverage.map_or(fusion::LONGEST, |coverage| coverage.fusable(statement));
+        let handler = fusion::choose(self, statement, most);
         self.code.slots[statement].handler = handler;
-        handler
+        Some(handler)
+    }
+
+    #[cold]
+    fn stop_before(&mut self, statement: usize) -> Exit {
+        if self.code.log.is_kept && statement > self.code.log.start {
+            self.end_chain(Some(statement - 1));
+        }
+        Exit::Stopped
     }
 }

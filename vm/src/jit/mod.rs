@@ -150,7 +150,7 @@ impl Vm {
     }
 
     fn native_depth(&self) -> usize {
-        if self.observer.is_some() { 0 } else { MAX_NATIVE_DEPTH }
+        if self.observers.any || self.tracks_coverage() { 0 } else { MAX_NATIVE_DEPTH }
     }
 
     #[cold]
@@ -177,7 +177,7 @@ impl Vm {
     /// this costs the interpreter's calls nothing.
     #[cold]
     pub(crate) fn sample_heat(&mut self, statements: u64) {
-        if self.options.engine != Engine::Auto || self.observer.is_some() {
+        if self.options.engine != Engine::Auto || self.native_depth() == 0 {
             return;
         }
         self.jit.heat.resize(self.routines.len(), 0);

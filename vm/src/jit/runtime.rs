@@ -72,6 +72,7 @@ impl View {
         let vm = unsafe { &mut *(self.vm as *mut Vm) };
         vm.statements = vm.deadline.wrapping_sub(fuel as u64);
         vm.stack.depth = (frame as usize - vm.stack.frames.as_ptr() as usize) / size_of::<Frame>();
+        vm.stack.first_interpreted = vm.stack.depth;
         vm
     }
 }
@@ -93,6 +94,7 @@ pub(crate) unsafe fn enter(
 ) -> Result<(), Fault> {
     let vm = session.vm(depth)?;
     let (fuel, frame) = (fuel_of(vm), vm.stack.frames.as_mut_ptr().wrapping_add(depth));
+    let first_interpreted = vm.stack.first_interpreted;
     let mut context = Context { view: View::of(vm), session, failure: None };
     // SAFETY: the code was made for this machine, whose globals, constants and frames never move.
     let fuel = unsafe { code(&mut context, fuel, frame, function.0) };
@@ -101,7 +103,7 @@ pub(crate) unsafe fn enter(
         unsafe {
             let fuel =
                 if fuel == FAILED { fuel_of(&*(context.view.vm as *const Vm)) } else { fuel };
-            context.view.machine(fuel, frame);
+            context.view.machine(fuel, frame).stack.first_interpreted = first_interpreted;
         }
     }
     match context.failure {
@@ -127,7 +129,7 @@ pub(super) unsafe extern "C" fn call_slowly(
     context.view.vm = 0;
     let outcome = catch_unwind(AssertUnwindSafe(|| {
         let result = match vm.target(Func(function)) {
-            Target::Host(id) if vm.observer.is_none() => session.host.builtin(id),
+            Target::Host(id) if !vm.observers.any => session.host.builtin(id),
             _ => session.run(Func(function), depth),
         };
         let vm = session.vm_after(&result, depth)?;
@@ -156,6 +158,7 @@ pub(super) unsafe extern "C" fn trap(
     let site = &compiler.output.sites[(site_and_value >> 32) as usize];
     vm.stack.frames[vm.stack.depth..][..site.frames.len()].copy_from_slice(&site.frames);
     vm.stack.depth += site.frames.len();
+    vm.stack.first_interpreted = vm.stack.depth;
     context.failure = Some(Ok(site.trap.fault(site_and_value as u32, vm).traced(vm)));
 }
 

@@ -7,6 +7,7 @@ mod generator;
 mod limits;
 mod observers;
 mod reference;
+mod snapshots;
 mod statements;
 
 use pegasus_vm::{Engine, Fault, Func, Host, Vm, call};

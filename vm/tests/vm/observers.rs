@@ -1,8 +1,8 @@
 //! What an observer is told.
 
-use crate::assembler::Assembler;
+use crate::assembler::{Assembler, NO_BUILTINS};
 use pegasus_progs::Op;
-use pegasus_vm::{Fault, Func, Observer, Then, Vm};
+use pegasus_vm::{Fault, FaultKind, Func, Observer, Then, Vm};
 
 #[derive(Default)]
 struct Diary(Vec<String>);
@@ -87,4 +87,90 @@ fn a_trail_holds_the_calls_that_the_observer_is_spared() {
         runs,
         [(6..7, call), plain(1..2), plain(2..4), (5..6, Then::Return), plain(7..8), plain(8..9)]
     );
+}
+
+/// Stops the run at its so-manyth event.
+struct Fuse(u32);
+
+impl Observer for Fuse {
+    fn stop(&mut self) -> Option<Fault> {
+        self.0 = self.0.wrapping_sub(1);
+        (self.0 == 0).then(|| Fault::of_kind(FaultKind::Stopped, "enough"))
+    }
+}
+
+#[test]
+fn any_event_can_stop_a_run_and_every_call_is_still_left() {
+    // Statements run before each of the 8 calls and returns and the 7 steps.
+    let counts = [0, 0, 1, 1, 2, 2, 2, 3, 4, 5, 5, 6, 6, 6, 7];
+    for (events, statements) in (1..).zip(counts) {
+        for mut host in program().hosts(|_, _| Ok(())) {
+            host.vm.add_observer(Fuse(events));
+            host.vm.set_stepping_for::<Fuse>(true);
+            host.vm.add_observer(Diary::default());
+            assert_eq!(host.run("main").unwrap_err().kind(), FaultKind::Stopped);
+            assert_eq!(host.vm.statements(), statements, "event {events}");
+            let diary = host.vm.remove_observer::<Diary>().unwrap().0.join(" ");
+            assert_eq!(diary.matches('+').count(), diary.matches('-').count(), "{diary}");
+            host.run("main").unwrap();
+        }
+    }
+}
+
+#[test]
+fn observers_neither_evict_nor_blind_each_other() {
+    for mut host in program().hosts(|_, _| Ok(())) {
+        host.vm.add_observer(Diary::default());
+        host.vm.set_stepping_for::<Diary>(true);
+        host.vm.set_observer(Some(Box::new(Fuse(0))));
+        host.vm.set_stepping(false);
+        host.vm.set_logging_for::<Fuse>(true);
+        host.run("main").unwrap();
+        assert_eq!(
+            host.vm.observer::<Diary>().unwrap().0.join(" "),
+            "+main@0 6 +inner@1 1 +hook@2 -hook@2 2 3 5 -inner@5 7 +floor@6 -floor@6 8 -main@7"
+        );
+
+        let length =
+            |log: &[pegasus_vm::Run]| log.iter().map(|run| run.end - run.start).sum::<u32>();
+        host.vm.set_logging_for::<Diary>(true);
+        host.run("main").unwrap();
+        assert_eq!(length(host.vm.execution_log::<Fuse>()), 14);
+        host.vm.clear_execution_log::<Fuse>();
+        assert_eq!(length(host.vm.execution_log::<Fuse>()), 0);
+        assert_eq!(length(host.vm.execution_log::<Diary>()), 7);
+    }
+}
+
+#[test]
+fn each_frame_of_a_recursion_shows_its_own_locals() {
+    struct Locals(u16, Vec<f32>);
+    impl Observer for Locals {
+        fn enter(&mut self, vm: &Vm, _: Func) {
+            self.1 = (0..).map_while(|frame| vm.local(frame, self.0)).collect();
+        }
+    }
+    let mut out = Assembler::new();
+    let (n, one) = (out.unnamed(0f32), out.unnamed(1f32));
+    let down = out.function("down", (n, 1), &[1]);
+    out.emit(Op::IfNot, &[n, 3]).emit(Op::SubF, &[n, one, 4]).emit(Op::Call1, &[down]).end();
+    for mut host in out.hosts(NO_BUILTINS) {
+        host.vm.add_observer(Locals(n, Vec::new()));
+        host.vm.set_argument(0, 3f32);
+        host.run("down").unwrap();
+        assert_eq!(host.vm.observer::<Locals>().unwrap().1, [3.0, 2.0, 1.0, 0.0]);
+    }
+}
+
+#[test]
+fn coverage_lists_each_statement_at_its_first_run() {
+    for mut host in program().hosts(|_, _| Ok(())) {
+        host.run("main").unwrap();
+        host.vm.track_coverage();
+        for kept in [7, 7, 3, 7, 0, 7] {
+            host.vm.truncate_reached(kept);
+            host.run("main").unwrap();
+            assert_eq!(host.vm.reached(), [6, 1, 2, 3, 5, 7, 8]);
+        }
+    }
 }
