@@ -30,6 +30,11 @@ pub(crate) fn demo() -> Result<Mod> {
         "demo/roster.qc",
         "demo/door.qc",
         "demo/creatures.qc",
+        "demo/quake/looks.qc",
+        "demo/quake/triggers.qc",
+        "demo/quake/movers.qc",
+        "demo/quake/monsters.qc",
+        "demo/quake/absent.qc",
         "demo/player.qc"
     ];
     mod_source::embedded("the demo", &files)

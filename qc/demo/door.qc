@@ -5,7 +5,7 @@ float DOOR_OPEN_FOR = 4, DOOR_SHUT_FOR = 4;
 
 .float is_open;
 
-void() door_move;
+void() door_move, quake_door;
 
 void() door_rest =
 {
@@ -42,6 +42,10 @@ void() door_touch =
 
 void() func_door =
 {
+    if (!in_barn) {
+        quake_door();
+        return;
+    }
     self.solid = SOLID_BSP;
     self.movetype = MOVETYPE_PUSH;
     setmodel(self, self.model);

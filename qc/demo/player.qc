@@ -1,10 +1,9 @@
 // Players: they run, jump, swim, shoot, die and come back.
 
 float SHOT_DAMAGE = 20, SHOT_SECONDS = 0.5, SHOT_RANGE = 2048;
-float JUMP_SPEED = 270, SWIM_SPEED = 100;
-float DEAD_FOR = 1;
+float JUMP_SPEED = 270, SWIM_SPEED = 100, CLIMB_OUT_SPEED = 300;
+float DEAD_FOR = 1, LAVA_DAMAGE_A_SECOND = 72;
 
-.float ready_at;                    // when it may next shoot, or come back
 entity last_start;
 
 void() info_player_start = {};
@@ -21,13 +20,35 @@ void(entity attacker) player_die =
     self.solid = SOLID_NOT;
     self.movetype = MOVETYPE_TOSS;
     self.ready_at = time + DEAD_FOR;
+    if (!in_barn)
+        looks_die("ranger");
 };
 
-// Takes the starts in turn, passing over any on which somebody stands.
+entity(string class) free_start =
+{
+    local entity start;
+
+    start = find(world, classname, class);
+    while (start != world && !tracebox_careful(start.origin + '0 0 1', self.mins, self.maxs, start.origin + '0 0 1'))
+        start = find(start, classname, class);
+    return start;
+};
+
+// Passes over any start on which somebody stands. Those of the barn are taken in turn.
 entity() choose_start =
 {
     local float tries;
+    local entity start;
 
+    if (!in_barn) {
+        start = free_start("info_player_start");
+        if (!start)
+            start = free_start("info_player_coop");
+        if (!start)
+            start = free_start("info_player_deathmatch");
+        if (start)
+            return start;
+    }
     tries = 8;
     do {
         last_start = find(last_start, classname, "info_player_start");
@@ -59,11 +80,14 @@ void() PutClientInServer =
     setorigin(self, start.origin);
     self.angles = start.angles;
     self.fixangle = TRUE;
+    if (!in_barn)
+        looks_enter();
 };
 
 void() ClientConnect =
 {
-    bprint(self.netname, " comes into the barn.\n");
+    if (in_barn)
+        bprint(self.netname, " comes into the barn.\n");
     hud_connect();
     gates_connect();
     roster_connect();
@@ -71,7 +95,9 @@ void() ClientConnect =
 
 void() ClientDisconnect =
 {
-    bprint(self.netname, " goes home.\n");
+    if (in_barn)
+        bprint(self.netname, " goes home.\n");
+    self.model = "";
     roster_disconnect();
     self.solid = SOLID_NOT;
     self.takedamage = DAMAGE_NO;
@@ -87,6 +113,8 @@ void() player_jump =
 {
     if (!self.button2)
         self.flags = self.flags | FL_JUMPRELEASED;
+    else if (self.waterlevel == 2 && !in_barn)
+        self.velocity_z = CLIMB_OUT_SPEED;
     else if (self.waterlevel >= 2)
         self.velocity_z = SWIM_SPEED;
     else if (self.flags & FL_ONGROUND && self.flags & FL_JUMPRELEASED) {
@@ -103,6 +131,8 @@ void() player_shoot =
     makevectors(self.v_angle);
     eye = self.origin + self.view_ofs;
     traceline(eye, eye + v_forward * SHOT_RANGE, FALSE, self);
+    if (!in_barn)
+        looks_shoot();
     hurt(trace_ent, self, SHOT_DAMAGE);
 };
 
@@ -118,6 +148,11 @@ void() PlayerPostThink =
     spoils_think();
     gates_think();
     roster_think();
+    if (!in_barn) {
+        looks_think();
+        if (self.watertype == CONTENT_LAVA)
+            hurt(self, self, LAVA_DAMAGE_A_SECOND * frametime);
+    }
     if (!self.button0 || time < self.ready_at)
         return;
     if (self.deadflag)

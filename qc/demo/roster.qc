@@ -10,7 +10,7 @@ entity reader;                      // the player whose feed the story follows
 void() roster_start =
 {
     has_player_list = has_extension("PEGASUS_PLAYERLIST");
-    if (has_player_list)
+    if (has_player_list && in_barn)
         players_timeout(SILENCE_ALLOWED);
 };
 
@@ -44,7 +44,7 @@ void() roster_think =
 {
     if (!has_player_list)
         return;
-    if (self.waterlevel >= 2 && time > next_soaking) {
+    if (in_barn && self.waterlevel >= 2 && time > next_soaking) {
         next_soaking = time + SOAKING_EVERY;
         players_silence(self, TRUE);
         if (notices_told < NOTICES_TOLD) {

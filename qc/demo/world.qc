@@ -1,12 +1,16 @@
 // The barn at dusk: a moth, an owl and a griffin look for somewhere to perch.
+// On any other map, the files in quake/ fill it with id's monsters and models instead.
 
 .void(entity attacker) die;
+.float ready_at;                    // when it may next shoot, fire its targets, or come back
+float in_barn;
 
 void() main = {};
 void() StartFrame = {};
 
 // The four modules, a file each. In an engine that lacks one, the demo does without.
 void() hud_start, spoils_start, gates_start, roster_start;
+void() looks_start;
 
 float(string name) has_extension =
 {
@@ -17,11 +21,15 @@ float(string name) has_extension =
 
 void() worldspawn =
 {
+    in_barn = self.message == "The barn";
     hud_start();
     spoils_start();
     gates_start();
     roster_start();
-    dprint("Dusk in the barn. Each creature asks the tracebox before it flies.\n\n");
+    if (in_barn)
+        dprint("Dusk in the barn. Each creature asks the tracebox before it flies.\n\n");
+    else
+        looks_start();
 };
 
 // Starts a line of the story with the time since the level began.
@@ -45,6 +53,11 @@ void(entity victim, entity attacker, float damage) hurt =
     if (!victim.takedamage || victim.flags & FL_GODMODE)
         return;
     victim.health = victim.health - damage;
+    if (!in_barn) {
+        victim.enemy = attacker;
+        victim.dmg_inflictor = attacker;
+        victim.dmg_take = victim.dmg_take + damage;
+    }
     if (victim.health > 0)
         return;
 
