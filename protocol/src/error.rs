@@ -24,6 +24,12 @@ pub enum Cause {
     /// A number that says what follows, such as a message's or a protocol's, has no meaning.
     #[error("there is no {0} {1}")]
     Unknown(&'static str, u32),
+    /// They go on past this many.
+    #[error("it is longer than {0} bytes")]
+    TooLong(usize),
+    /// A client sent a NaN or an infinity.
+    #[error("a number is not finite")]
+    NotFinite,
     /// A demo's first line is not the number of a CD track.
     #[error("it is not a demo: the first line must be a track number")]
     NotADemo,

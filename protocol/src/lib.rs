@@ -12,7 +12,10 @@
 //! ```
 
 mod bytes;
+mod channel;
+mod client;
 mod client_data;
+pub mod control;
 pub mod demo;
 mod effects;
 mod entity;
@@ -24,6 +27,8 @@ mod version;
 mod write;
 
 pub use bytes::{Angles, Reader, Wire, Writer};
+pub use channel::{Channel, Received};
+pub use client::{ClientMessage, Move};
 pub use client_data::ClientData;
 pub use effects::{LocalSound, Sound, StaticSound, TempEntity};
 pub use entity::{EntityState, Update};
