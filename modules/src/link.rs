@@ -62,7 +62,7 @@ pub struct Link {
     in_order: VecDeque<(Turn, Packet)>,
     overtaking: BTreeMap<Turn, Packet>,
     /// When each client's newest reliable message arrives; none may overtake it.
-    reliable_arrival: Box<[Duration; 1 << Slot::BITS]>,
+    reliable_arrival: BTreeMap<Slot, Duration>,
 }
 
 impl Link {
@@ -76,7 +76,7 @@ impl Link {
             backlog: 0,
             in_order: VecDeque::new(),
             overtaking: BTreeMap::new(),
-            reliable_arrival: Box::new([Duration::ZERO; 1 << Slot::BITS]),
+            reliable_arrival: BTreeMap::new(),
         }
     }
 
@@ -112,7 +112,7 @@ impl Link {
         };
         self.in_order.retain(|(_, packet)| keep(packet));
         self.overtaking.retain(|_, packet| keep(packet));
-        self.reliable_arrival[usize::from(client)] = Duration::ZERO;
+        self.reliable_arrival.remove(&client);
     }
 
     /// Queues a message, and says whether it will arrive.
@@ -126,7 +126,7 @@ impl Link {
             if jitter.is_zero() { latency } else { latency.saturating_add(jitter.mul_f64(share)) };
         let mut arrival = self.now.saturating_add(delay);
         if delivery == Delivery::Reliable {
-            let newest = &mut self.reliable_arrival[usize::from(client)];
+            let newest = self.reliable_arrival.entry(client).or_default();
             arrival = arrival.max(*newest);
             *newest = arrival;
         }

@@ -1,68 +1,29 @@
 //! The four modules as builtins of a pegasus server, through its public extension point.
+//!
+//! Each room uses only those above it:
+//!
+//! | room | job |
+//! |---|---|
+//! | `state` | both halves of every module and the link between them, as data that can be cloned |
+//! | `rules` | what the modules read from the world and do to it, frame by frame |
+//! | `builtins`, `verbs` | what QuakeC and input scripts can ask for |
 
-mod arguments;
-mod channel;
+mod builtins;
 mod cost;
-mod doors;
-mod game;
-mod loot;
-mod looting;
-mod players;
-mod status_bar;
-mod view;
+mod rules;
+mod state;
+mod verbs;
 
-pub use channel::Traffic;
-
-use std::time::Duration;
+pub use state::{Modules, Traffic};
 
 use pegasus_server::{Builtin, Extension, Notice, Result, Server};
 use pegasus_vm::Fault;
-
-use crate::{Conditions, Module};
-use arguments::Arguments;
-use game::{Game, Seat};
-
-/// The builtins, script verbs and `checkextension` names of all four modules.
-///
-/// Every client slot runs the client halves. A module sleeps until a mod or a script first uses it.
-///
-/// ```
-/// use pegasus_modules::{Conditions, Modules};
-///
-/// let extensions = pegasus_server::Extensions::default().with(Modules::new(Conditions::default()));
-/// assert!(extensions.builtins().any(|builtin| builtin == (820, "loot_load")));
-/// ```
-#[derive(Default)]
-pub struct Modules {
-    conditions: Conditions,
-    game: Option<Box<Game>>,
-}
-
-impl Modules {
-    /// Joins the halves by a link of this quality, seeded by the server's seed.
-    pub fn new(conditions: Conditions) -> Self {
-        Self { conditions, game: None }
-    }
-
-    /// What a module has sent so far, in both directions.
-    pub fn traffic(&self, module: Module) -> Traffic {
-        self.game
-            .as_ref()
-            .map(|game| game.down.traffic(module) + game.up.traffic(module))
-            .unwrap_or_default()
-    }
-
-    /// The bytes that the status bars would have sent as rendered text at every update.
-    pub fn rendered_bar_bytes(&self) -> u64 {
-        self.game.as_ref().map_or(0, |game| game.rendered_bar_bytes)
-    }
-}
 
 macro_rules! builtins {
     ($($module:ident { $($number:literal $name:ident)* })*) => {
         &[$($(Builtin::new($number, stringify!($name), |server| {
             server.charge(cost::BUILTIN);
-            $module::$name(server).map_err(|fault| blame(stringify!($name), fault))
+            builtins::$module::$name(server).map_err(|fault| blame(stringify!($name), fault))
         }),)*)*]
     };
 }
@@ -109,52 +70,14 @@ impl Extension for Modules {
 
     fn notify(server: &mut Server, notice: Notice<'_>) -> Result {
         match notice {
-            Notice::Verb { client, verb, arguments } => game::obey(server, client, verb, arguments),
-            _ if server.extension::<Self>().game.is_none() => Ok(()),
-            Notice::FrameEnd => game::end_frame(server),
-            Notice::LevelStart => with(server, |game, _| {
-                game.start_level();
-                Ok(())
-            }),
-            Notice::Joined(client) => with(server, |game, _| {
-                game.connect(client);
-                Ok(())
-            }),
-            Notice::Left(client) => with(server, |game, _| {
-                game.disconnect(client);
-                Ok(())
-            }),
-            Notice::Freed(entity) => with(server, |game, _| {
-                game.forget(entity);
-                Ok(())
-            }),
+            Notice::Verb { client, verb, arguments } => verbs::run(server, client, verb, arguments),
+            _ if server.extension::<Self>().state.is_none() => Ok(()),
+            Notice::FrameEnd => rules::end_frame(server),
+            Notice::LevelStart => rules::change(server, |state| state.start_level()),
+            Notice::Joined(client) => rules::change(server, |state| state.connect(client)),
+            Notice::Left(client) => rules::change(server, |state| state.disconnect(client)),
+            Notice::Freed(entity) => rules::change(server, |state| state.forget(entity)),
             _ => Ok(()),
         }
     }
-}
-
-/// Lends out the modules' state beside the server, and then delivers what is due, so that a perfect
-/// link shows a change at once. `work` must not run QuakeC or remove an entity.
-fn with<T>(
-    server: &mut Server,
-    work: impl FnOnce(&mut Game, &mut Server) -> Result<T>,
-) -> Result<T> {
-    let modules = server.extension::<Modules>();
-    let (conditions, game) = (modules.conditions, modules.game.take());
-    let mut game = game.unwrap_or_else(|| Box::new(Game::new(server, conditions)));
-    game.set_time(server.time());
-    let result = work(&mut game, server).and_then(|value| game.deliver(server).map(|()| value));
-    server.extension::<Modules>().game = Some(game);
-    result
-}
-
-/// Reads the client halves of a builtin's first argument. An empty slot sees nothing.
-fn read_seat<T: Default>(
-    server: &mut Server,
-    read: impl FnOnce(&Seat, &Server, Duration) -> T,
-) -> Result<T> {
-    let slot = server.slot(0)?;
-    with(server, |game, server| {
-        Ok(game.seats.get(&slot).map(|seat| read(seat, server, game.now)).unwrap_or_default())
-    })
 }

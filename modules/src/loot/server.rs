@@ -111,6 +111,19 @@ impl Server {
         }
     }
 
+    /// Every lootable corpse, with whether its death animation is over.
+    pub fn corpses(&self) -> impl Iterator<Item = (Entity, bool)> {
+        self.corpses.iter().map(|(&corpse, state)| (corpse, state.at_rest))
+    }
+
+    /// [`update`](Self::update) for one corpse.
+    pub fn set_at_rest(&mut self, corpse: Entity, at_rest: bool, out: &mut impl Transport) {
+        if let Some(state) = self.corpses.get_mut(&corpse).filter(|state| state.at_rest != at_rest) {
+            state.at_rest = at_rest;
+            broadcast(&self.clients, state.message(corpse), out);
+        }
+    }
+
     /// What a corpse holds, if it is lootable.
     pub fn loot(&self, corpse: Entity) -> Option<&Loot> {
         self.corpses.get(&corpse).map(|state| &state.loot)

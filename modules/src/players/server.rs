@@ -1,6 +1,7 @@
 //! Keeps the list, checks names, notices silence, and tells each change in order.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::{MAX_NAME, Message, Reason, Request};
@@ -15,7 +16,8 @@ const MAX_WAITING: usize = 1024;
 pub struct Server {
     /// The silence after which a client is dropped: 30 s by default.
     pub timeout: Duration,
-    refused_words: BTreeSet<String>,
+    /// Shared between clones, as it is large and seldom changes.
+    refused_words: Arc<BTreeSet<String>>,
     last_heard: BTreeMap<Slot, Duration>,
     /// No time in `last_heard` is earlier, which saves a search in most frames.
     all_heard_since: Duration,
@@ -28,7 +30,7 @@ impl Default for Server {
     fn default() -> Self {
         Self {
             timeout: Duration::from_secs(30),
-            refused_words: BTreeSet::new(),
+            refused_words: Arc::default(),
             last_heard: BTreeMap::new(),
             all_heard_since: Duration::ZERO,
             listed: BTreeMap::new(),
@@ -43,7 +45,7 @@ impl Server {
     /// Returns how many words are refused.
     pub fn refuse_word(&mut self, word: &[u8]) -> usize {
         if (1..=MAX_NAME).contains(&word.len()) {
-            self.refused_words.insert(plain(word));
+            Arc::make_mut(&mut self.refused_words).insert(plain(word));
         }
         self.refused_words.len()
     }

@@ -7,6 +7,8 @@ use pegasus_server::{Result, Server};
 use pegasus_vm::{Entity, Fault};
 
 use crate::Slot;
+use crate::bindings::rules;
+use crate::bindings::state::Client;
 
 /// A builtin's arguments, each by its place from 0 and its name in the header.
 pub(super) trait Arguments {
@@ -67,17 +69,13 @@ fn require(holds: bool, name: &str, number: f32, expected: impl std::fmt::Displa
     if holds { Ok(()) } else { Err(Fault::new(format!("{name} must be {expected}, not {number}"))) }
 }
 
-/// Whether this is a client's slot with nobody in it.
-pub(super) fn is_empty_slot(server: &Server, entity: Entity) -> bool {
-    entity.0 <= server.options().clients && !server.is_client(entity)
-}
-
-/// The offset of a field that the mod may define.
-pub(super) fn optional_field(
-    server: &Server,
-    name: &str,
-    kind: pegasus_progs::Kind,
-) -> Option<u16> {
-    let field = server.vm.program().field(name.as_bytes());
-    field.filter(|field| field.kind == kind).map(|field| field.offset)
+/// Reads the halves of the client in the first argument. An empty slot sees nothing.
+pub(super) fn read_client<T: Default>(
+    server: &mut Server,
+    read: impl FnOnce(&Client, &Server, Duration) -> T,
+) -> Result<T> {
+    let slot = server.slot(0)?;
+    rules::read(server, |state, server| {
+        state.clients.get(&slot).map(|client| read(client, server, state.now)).unwrap_or_default()
+    })
 }
