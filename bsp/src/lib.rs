@@ -24,6 +24,8 @@
 //!
 //! The crate opens no files and knows no QuakeC. Whatever loads can be traced, with any numbers,
 //! without a panic or a hang.
+//!
+//! The default feature `parry3d` adds `Parry`, a second opinion on the exact sweep.
 
 mod compile;
 mod convex;
@@ -38,7 +40,9 @@ mod visibility;
 
 pub use compile::{Brush, Sketch};
 pub use error::Error;
-pub use exact::{Face, Geometry, Parry, Solids, trace_box_exact};
+#[cfg(feature = "parry3d")]
+pub use exact::Parry;
+pub use exact::{Face, Geometry, Solids, trace_box_exact};
 pub use hull::{Contents, HullSize, trace_box};
 pub use load::{EntityText, parse_entities};
 pub use map::{Map, Model};

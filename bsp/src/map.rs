@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use glam::Vec3;
 
 use crate::convex::Volume;
-use crate::hull::{Child, Hull, Skeleton, Spines, Trees};
+use crate::hull::{Child, Hull, PackedHull, PackedHulls, Trees};
 use crate::visibility::Visibility;
 use crate::{Bounds, Contents, Error, HullSize, Solids, Sweep, Trace};
 
@@ -15,7 +15,7 @@ use crate::{Bounds, Contents, Error, HullSize, Solids, Sweep, Trace};
 pub struct Map {
     pub(crate) entities: Vec<u8>,
     pub(crate) trees: Trees,
-    pub(crate) spines: Arc<Spines>,
+    pub(crate) packed: Arc<PackedHulls>,
     /// Never empty: the first is the world.
     pub(crate) models: Vec<Shape>,
     pub(crate) visibility: Visibility,
@@ -27,7 +27,7 @@ pub struct Map {
     pub(crate) solids: [OnceLock<Result<Solids, Error>>; 2],
 }
 
-/// A brush model's share of the map.
+/// A brush model's bounds and hulls.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Shape {
     pub bounds: Bounds,
@@ -82,23 +82,26 @@ impl<'a> Model<'a> {
     }
 
     /// What fills the model at `point`, in the model's own space.
+    #[doc(alias = "SV_PointContents")]
     #[inline]
     pub fn contents(self, point: Vec3) -> Contents {
         self.hull_contents(HullSize::Point, point)
     }
 
     /// What one hull holds at `point`: solid if a box of that size cannot have its origin there.
+    #[doc(alias = "SV_HullPointContents")]
     #[inline]
     pub fn hull_contents(self, size: HullSize, point: Vec3) -> Contents {
-        self.skeleton(size).contents(point)
+        self.packed_hull(size).contents(point)
     }
 
     /// Clips a move against this model, placed at `origin`, to the bit as the engine does. The
     /// box is replaced by the hull of [`HullSize::for_box`], with the same lowest corner.
+    #[doc(alias("SV_ClipMoveToEntity", "SV_RecursiveHullCheck"))]
     #[inline(always)]
     pub fn trace(self, origin: Vec3, sweep: &Sweep) -> Trace {
         let size = HullSize::for_box(sweep);
-        self.skeleton(size).trace(size.bounds().mins - sweep.mins + origin, sweep)
+        self.packed_hull(size).trace(size.bounds().mins - sweep.mins + origin, sweep)
     }
 
     pub(crate) fn hull(self, size: HullSize) -> Hull<'a> {
@@ -106,7 +109,7 @@ impl<'a> Model<'a> {
     }
 
     #[inline]
-    pub(crate) fn skeleton(self, size: HullSize) -> Skeleton<'a> {
-        self.map.spines.skeleton(self.index, size)
+    pub(crate) fn packed_hull(self, size: HullSize) -> PackedHull<'a> {
+        self.map.packed.packed_hull(self.index, size)
     }
 }

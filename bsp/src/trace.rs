@@ -1,4 +1,4 @@
-//! The question that every kind of trace takes, and the answer that it gives.
+//! The move that every kind of trace takes, and the result that it gives.
 
 use glam::Vec3;
 
@@ -40,6 +40,7 @@ impl Sweep {
 ///
 /// The solid in which a move starts does not stop it: it runs on to the next solid that it meets
 /// from the open. So a `fraction` of 1 means a clear path only if `start_solid` is false.
+#[doc(alias = "trace_t")]
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Trace {
     /// The part of the move that was made, from 0 to 1.
@@ -83,4 +84,5 @@ impl Trace {
 }
 
 /// How far short of a surface a trace stops, so that rounding does not put its end inside.
+#[doc(alias = "DIST_EPSILON")]
 pub(crate) const STAND_OFF: f64 = 1.0 / 32.0;

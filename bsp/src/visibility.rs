@@ -39,10 +39,10 @@ impl Map {
     /// behind it.
     pub fn leaf_at(&self, point: Vec3) -> Leaf {
         let is_in_front = |height| height > 0.0;
-        let leaf = if self.spines.has_false_axes {
+        let leaf = if self.packed.has_false_axes {
             self.world().hull(HullSize::Point).leaf(point, is_in_front)
         } else {
-            self.world().skeleton(HullSize::Point).leaf_by(point, is_in_front)
+            self.world().packed_hull(HullSize::Point).leaf_by(point, is_in_front)
         };
         Leaf(leaf.leaf_number())
     }
@@ -137,10 +137,10 @@ fn runs_of_zeros_unpack() {
 }
 
 #[test]
-fn spines_lead_to_the_leaf_that_the_tree_does() {
+fn packed_hulls_lead_to_the_leaf_that_the_tree_does() {
     let wedge = crate::Brush::wedge([-8.0; 3], [8.0; 3], Vec3::X);
     let map = crate::Sketch::new().room([-16.0; 3], [16.0; 3]).brush(wedge).build().unwrap();
-    assert!(!map.spines.has_false_axes);
+    assert!(!map.packed.has_false_axes);
     // Many of these lie on a plane.
     for index in 0..11 * 11 * 11 {
         let point = Vec3::from([1, 11, 121].map(|step| (index / step % 11 * 4 - 20) as f32));

@@ -13,7 +13,7 @@ pub use sketch::{Brush, Sketch};
 use source::{Role, SourceBrush, SourceEntity};
 
 use crate::convex::{Budget, Material, Plane, Polytope, Vector, Volume};
-use crate::hull::{Spines, Trees};
+use crate::hull::{PackedHulls, Trees};
 use crate::load::is_compiled;
 use crate::visibility::Visibility;
 use crate::{EntityText, Error, Geometry, Map, limits};
@@ -32,7 +32,7 @@ impl Map {
         }
         Ok(Self {
             entities: level.text,
-            spines: Spines::new(&trees, &models).into(),
+            packed: PackedHulls::new(&trees, &models).into(),
             trees,
             models,
             visibility: Visibility::default(),

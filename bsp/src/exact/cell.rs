@@ -18,20 +18,20 @@ pub(super) struct Cell {
 
 /// A box's move in the cell's space.
 #[derive(Clone, Copy)]
-pub(super) struct Probe {
+pub(super) struct MovingBox {
     /// The box's centre.
     pub start: Vector,
     pub travel: Vector,
     pub half_size: Vector,
     /// One over `travel`, kept finite.
-    slowness: Vector,
+    inverse_speed: Vector,
 }
 
-impl Probe {
+impl MovingBox {
     #[inline]
     pub(super) fn new(start: Vector, travel: Vector, half_size: Vector) -> Self {
-        let slowness = travel.map(|part| 1.0 / if part == 0.0 { 1e-100 } else { part });
-        Self { start, travel, half_size, slowness }
+        let inverse_speed = travel.map(|part| 1.0 / if part == 0.0 { 1e-100 } else { part });
+        Self { start, travel, half_size, inverse_speed }
     }
 
     /// How far along `plane`'s normal the box's centre is when the box touches it.
@@ -80,10 +80,10 @@ impl Cell {
 
     /// When the box is more than `depth` into this cell, if it ever is between 0 and `until`.
     #[inline(always)]
-    pub(super) fn span(&self, probe: &Probe, depth: f64, until: f64) -> Option<Span> {
+    pub(super) fn span(&self, mover: &MovingBox, depth: f64, until: f64) -> Option<Span> {
         let (mut enter, mut leave) = (f64::MIN, f64::MAX);
         for axis in 0..3 {
-            let [low, high] = self.slab_times(probe, axis, depth);
+            let [low, high] = self.slab_times(mover, axis, depth);
             (enter, leave) = (later(enter, earlier(low, high)), earlier(leave, later(low, high)));
         }
         let is_met = |enter, leave| later(enter, 0.0) < earlier(leave, until);
@@ -91,7 +91,7 @@ impl Cell {
             return None;
         }
         for plane in &self.planes {
-            let (gap, widening) = probe.gap(plane);
+            let (gap, widening) = mover.gap(plane);
             if earlier(gap, gap + widening * until) + depth >= 0.0 {
                 return None;
             }
@@ -106,29 +106,29 @@ impl Cell {
     /// The plane through which the box gets `depth` into this cell, and when it first comes within
     /// the stand-off of all the planes. The move must meet the cell.
     #[inline]
-    pub(super) fn entry(&self, probe: &Probe, depth: f64) -> (Plane, f64) {
+    pub(super) fn entry(&self, mover: &MovingBox, depth: f64) -> (Plane, f64) {
         let (mut last, mut entered, mut stood_off) = (0, f64::MIN, f64::MIN);
-        let mut pass = |index: usize, time: f64, slowness: f64| {
+        let mut pass = |index: usize, time: f64, inverse_speed: f64| {
             last = select_unpredictable(time > entered, index, last);
             entered = later(time, entered);
-            stood_off = later(time - (depth + STAND_OFF) * slowness.abs(), stood_off);
+            stood_off = later(time - (depth + STAND_OFF) * inverse_speed.abs(), stood_off);
         };
         // On a tie the floor wins, so that a box that lands on the very edge of a ledge stands.
         for axis in [2, 1, 0] {
-            let [low, high] = self.slab_times(probe, axis, depth);
-            pass(axis, earlier(low, high), probe.slowness[axis]);
+            let [low, high] = self.slab_times(mover, axis, depth);
+            pass(axis, earlier(low, high), mover.inverse_speed[axis]);
         }
         for (index, plane) in self.planes.iter().enumerate() {
-            let (gap, widening) = probe.gap(plane);
-            let slowness = -1.0 / widening;
+            let (gap, widening) = mover.gap(plane);
+            let inverse_speed = -1.0 / widening;
             pass(
                 3 + index,
-                if widening < 0.0 { (gap + depth) * slowness } else { f64::MIN },
-                slowness,
+                if widening < 0.0 { (gap + depth) * inverse_speed } else { f64::MIN },
+                inverse_speed,
             );
         }
         let plane = match last {
-            axis @ ..3 => Plane::side(&self.bounds, axis, probe.travel[axis] < 0.0),
+            axis @ ..3 => Plane::side(&self.bounds, axis, mover.travel[axis] < 0.0),
             slanted => self.planes[slanted - 3],
         };
         (plane, stood_off)
@@ -136,10 +136,10 @@ impl Cell {
 
     /// When the box is `depth` past the low and the high side of the bounds along `axis`.
     #[inline]
-    fn slab_times(&self, probe: &Probe, axis: usize, depth: f64) -> [f64; 2] {
-        let (start, reach) = (probe.start[axis], probe.half_size[axis] - depth);
+    fn slab_times(&self, mover: &MovingBox, axis: usize, depth: f64) -> [f64; 2] {
+        let (start, reach) = (mover.start[axis], mover.half_size[axis] - depth);
         let [low, high] =
             [self.bounds[0][axis] - (start + reach), self.bounds[1][axis] - (start - reach)];
-        [low * probe.slowness[axis], high * probe.slowness[axis]]
+        [low * mover.inverse_speed[axis], high * mover.inverse_speed[axis]]
     }
 }

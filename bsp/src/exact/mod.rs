@@ -1,8 +1,9 @@
 //! The exact sweep: the first contact of a box of any size with the convex cells of solid space.
 
+mod broad_phase;
 mod cell;
+#[cfg(feature = "parry3d")]
 mod parry;
-mod sieve;
 mod surface;
 mod sweep;
 
@@ -10,14 +11,15 @@ use std::sync::Arc;
 
 use glam::{Vec3, Vec3A};
 
+use broad_phase::BroadPhase;
 use cell::Cell;
+#[cfg(feature = "parry3d")]
 pub use parry::Parry;
-use sieve::Sieve;
 pub use surface::Face;
 use sweep::Obstacle;
 
 use crate::convex::{Budget, Material, Polytope, Volume, for_each_leaf, narrow, widen};
-use crate::hull::Spines;
+use crate::hull::PackedHulls;
 use crate::{Bounds, Contents, Error, HullSize, Map, Model, Sweep, Trace, limits};
 
 /// Where the shape of solid space is taken from.
@@ -38,7 +40,7 @@ pub enum Geometry {
 pub struct Solids {
     bodies: Vec<Body>,
     /// Hull 0 knows where the liquids are.
-    spines: Arc<Spines>,
+    packed: Arc<PackedHulls>,
 }
 
 /// One model's solid space.
@@ -47,7 +49,7 @@ struct Body {
     cells: Vec<Cell>,
     /// The faces of each cell, which a sweep does not read.
     shapes: Vec<Polytope>,
-    sieve: Sieve,
+    broad_phase: BroadPhase,
     /// Where the cells end, if all beyond is solid.
     enclosure: Option<Bounds>,
 }
@@ -80,22 +82,22 @@ impl Solids {
 
             bodies.push(body);
         }
-        Ok(Self { bodies, spines: map.spines.clone() })
+        Ok(Self { bodies, packed: map.packed.clone() })
     }
 
     /// Sweeps a box against one model, placed at `origin`. If the start was free, so is the end.
     /// A model that the map does not have is empty.
     pub fn trace(&self, model: usize, origin: Vec3, sweep: &Sweep) -> Trace {
         let Some(body) = self.bodies.get(model) else { return Trace::clear(sweep.end) };
-        if body.buries((sweep.start - origin).into()) {
+        if body.is_outside((sweep.start - origin).into()) {
             return Trace::buried(sweep.end);
         }
         let mut trace = sweep::trace(body, origin, sweep);
         if sweep::is_point(sweep) && !trace.all_solid {
             // Monsters use these flags to tell that a line of sight crosses a liquid's surface.
             let passed = self
-                .spines
-                .skeleton(model, HullSize::Point)
+                .packed
+                .packed_hull(model, HullSize::Point)
                 .trace(origin, &Sweep::line(sweep.start, trace.end));
             (trace.in_open, trace.in_water) = (passed.in_open || !passed.in_water, passed.in_water);
         }
@@ -130,14 +132,16 @@ impl Body {
         for (material, shape) in pieces {
             shaped.push((Cell::new(&shape, material, budget)?, shape));
         }
-        sieve::arrange(&mut shaped, &|(cell, _)| cell.bounds);
+        broad_phase::arrange(&mut shaped, &|(cell, _)| cell.bounds);
         let (cells, shapes): (Vec<_>, _) = shaped.into_iter().unzip();
-        let sieve = Sieve::new(&cells.iter().map(|cell| cell.bounds).collect::<Vec<_>>());
-        Ok(Self { cells, shapes, sieve, enclosure: None })
+        let broad_phase =
+            BroadPhase::new(&cells.iter().map(|cell| cell.bounds).collect::<Vec<_>>());
+        Ok(Self { cells, shapes, broad_phase, enclosure: None })
     }
 
+    /// Whether `point` lies in the solid outside a sealed level, which has no cells.
     #[inline]
-    fn buries(&self, point: Vec3A) -> bool {
+    fn is_outside(&self, point: Vec3A) -> bool {
         self.enclosure.is_some_and(|space| {
             (point.cmplt(space.mins.into()) | point.cmpgt(space.maxs.into())).any()
         })
@@ -147,11 +151,11 @@ impl Body {
 impl Obstacle for Body {
     #[inline(always)]
     fn for_each_near<'a>(&'a self, bounds: [Vec3A; 2], mut visit: impl FnMut(&'a Cell)) {
-        self.sieve.for_each(bounds, |index| visit(&self.cells[index]));
+        self.broad_phase.for_each(bounds, |index| visit(&self.cells[index]));
     }
 }
 
-/// The space that is cut into leaves: the model's bounds, and a rind for the leaves around it.
+/// The space that is cut into leaves: the model's bounds, and a margin for the leaves around it.
 fn space_of(model: Model) -> Bounds {
     let reach = Vec3::splat(limits::COORDINATE as f32);
     let Bounds { mins, maxs } = model.bounds();
@@ -161,6 +165,7 @@ fn space_of(model: Model) -> Bounds {
     Bounds { mins: a.min(b) - 64.0, maxs: a.max(b) + 64.0 }
 }
 
+/// The space of a sealed model, beyond which all is solid.
 fn enclosure(model: Model) -> Option<Bounds> {
     let space = space_of(model);
     [space.mins, space.maxs]

@@ -27,12 +27,12 @@ pub struct Parry {
 }
 
 /// A cell as seen from a point nearby, which keeps the numbers small.
-struct Cloud<'a> {
+struct PointCloud<'a> {
     corners: &'a [Vec3],
     seen_from: Vec3,
 }
 
-impl SupportMap for Cloud<'_> {
+impl SupportMap for PointCloud<'_> {
     fn local_support_point(&self, direction: Vec3) -> Vec3 {
         let corners = self.corners.iter().map(|&corner| corner - self.seen_from);
         corners.max_by(|a, b| a.dot(direction).total_cmp(&b.dot(direction))).unwrap_or_default()
@@ -125,15 +125,15 @@ impl Parry {
     }
 
     /// A cell, unless this box passes through it.
-    fn cloud(&self, index: u32, sweep: &Sweep) -> Option<Cloud<'_>> {
+    fn cloud(&self, index: u32, sweep: &Sweep) -> Option<PointCloud<'_>> {
         let (material, corners) = &self.cells[index as usize];
         let stops = *material == Material::Solid || !is_point(sweep);
-        stops.then(|| Cloud { corners, seen_from: centre_and_half(sweep).0 })
+        stops.then(|| PointCloud { corners, seen_from: centre_and_half(sweep).0 })
     }
 }
 
 /// The steps of parry3d's own contact query, which panics when two corners meet exactly.
-fn gap_between(cell: &Cloud, shape: &Cuboid, within: f32) -> Option<f32> {
+fn gap_between(cell: &PointCloud, shape: &Cuboid, within: f32) -> Option<f32> {
     let (pose, mut simplex) = (&Pose::IDENTITY, VoronoiSimplex::new());
     simplex.reset(CsoPoint::from_shapes(pose, cell, shape, Vec3::X));
     match gjk::closest_points(pose, cell, shape, within, true, &mut simplex) {

@@ -2,7 +2,7 @@
 
 use glam::{Vec3, Vec3A};
 
-use super::cell::{Cell, Probe, Span};
+use super::cell::{Cell, MovingBox, Span};
 use crate::convex::{Material, Vector, narrow, widen};
 use crate::{Sweep, Trace};
 
@@ -19,7 +19,8 @@ const FINE: f32 = 16384.0;
 /// between two cells. Whether it really only touches is then found by nudging it.
 const SEAM: f64 = -1e-5;
 
-/// Shorter than [`TOUCH`], and along no plane that a mapper would make.
+/// How far a box with no thickness is nudged: less than [`TOUCH`], and along no plane that a mapper
+/// would make.
 const NUDGE: Vector = Vector::new(0.0011, 0.00083, 0.00127);
 
 /// A long move is searched in stretches, since the bounds of all of it would take in too much.
@@ -56,10 +57,10 @@ pub(super) fn trace(obstacle: &impl Obstacle, origin: Vec3, sweep: &Sweep) -> Tr
         return Trace { start_solid, ..unstopped };
     };
 
-    let (plane, stood_off) = cell.entry(&search.probe, depth);
+    let (plane, stood_off) = cell.entry(&search.mover, depth);
     let least = if start_solid { free_from.midpoint(enter) } else { 0.0 };
     let mut fraction = if stood_off > free_from { stood_off } else { least };
-    let place = |fraction: f64| narrow(widen(sweep.start) + search.probe.travel * fraction);
+    let place = |fraction: f64| narrow(widen(sweep.start) + search.mover.travel * fraction);
     if depth != FIRST_TOUCH || place(fraction).abs().cmpge(Vec3::splat(FINE)).any() {
         // Rounding the end can push it into a cell that the move only touched. If so, retreat.
         let mut retreat = fraction / 65536.0;
@@ -70,7 +71,7 @@ pub(super) fn trace(obstacle: &impl Obstacle, origin: Vec3, sweep: &Sweep) -> Tr
     Trace {
         fraction: (fraction as f32).min(1f32.next_down()),
         normal: narrow(plane.normal),
-        distance: (search.probe.touching(&plane) - plane.normal.dot(&centre_of(sweep))) as f32,
+        distance: (search.mover.touching(&plane) - plane.normal.dot(&centre_of(sweep))) as f32,
         start_solid,
         ..Trace::clear(place(fraction))
     }
@@ -84,7 +85,7 @@ pub(super) fn blocker<'a>(
 ) -> Option<(&'a Cell, Vector)> {
     let search = Search::new(obstacle, origin, sweep);
     let Outcome { hit, depth, .. } = search.run();
-    hit.map(|(cell, _)| (cell, cell.entry(&search.probe, depth).0.normal))
+    hit.map(|(cell, _)| (cell, cell.entry(&search.mover, depth).0.normal))
 }
 
 #[inline]
@@ -107,7 +108,7 @@ struct Search<'a, 's, O> {
     obstacle: &'a O,
     origin: Vec3,
     sweep: &'s Sweep,
-    probe: Probe,
+    mover: MovingBox,
 }
 
 impl<'a, 's, O: Obstacle> Search<'a, 's, O> {
@@ -120,7 +121,7 @@ impl<'a, 's, O: Obstacle> Search<'a, 's, O> {
             obstacle,
             origin,
             sweep,
-            probe: Probe::new(centre, widen(sweep.end) - start, half_size),
+            mover: MovingBox::new(centre, widen(sweep.end) - start, half_size),
         }
     }
 
@@ -136,13 +137,13 @@ impl<'a, 's, O: Obstacle> Search<'a, 's, O> {
         if size.abs().cmplt(Vec3A::splat(4.0 * TOUCH as f32)).any() {
             return self.run_thin();
         }
-        self.first_hit(&self.probe, FIRST_TOUCH).unwrap_or_else(|| self.escape(TOUCH))
+        self.first_hit(&self.mover, FIRST_TOUCH).unwrap_or_else(|| self.escape(TOUCH))
     }
 
     fn run_thin(&self) -> Outcome<'a> {
-        let outcome = self.first_hit(&self.probe, SEAM);
+        let outcome = self.first_hit(&self.mover, SEAM);
         let is_plain = |outcome: &Outcome| {
-            outcome.hit.is_none_or(|(cell, _)| cell.span(&self.probe, TOUCH, 1.0).is_some())
+            outcome.hit.is_none_or(|(cell, _)| cell.span(&self.mover, TOUCH, 1.0).is_some())
         };
         outcome
             .filter(is_plain)
@@ -151,14 +152,14 @@ impl<'a, 's, O: Obstacle> Search<'a, 's, O> {
             .unwrap_or_else(|| self.escape(SEAM))
     }
 
-    /// The furthest that the box gets from a free start, when moved aside by a hair.
+    /// The furthest that the box gets from a free start, over the eight directions of [`NUDGE`].
     #[cold]
     fn best_nudged(&self) -> Option<Outcome<'a>> {
         let nudged = (0..8).filter_map(|signs: usize| {
-            let mut probe = self.probe;
-            probe.start +=
+            let mut mover = self.mover;
+            mover.start +=
                 NUDGE.map_with_location(|axis, _, part| [part, -part][signs >> axis & 1]);
-            self.first_hit(&probe, SEAM)
+            self.first_hit(&mover, SEAM)
         });
         let reach = |outcome: &Outcome| outcome.hit.map_or(1.0, |hit| hit.1);
         nudged.max_by(|a, b| reach(a).total_cmp(&reach(b)))
@@ -166,9 +167,9 @@ impl<'a, 's, O: Obstacle> Search<'a, 's, O> {
 
     /// `None` if the box starts deeper than `depth` in a cell.
     #[inline(always)]
-    fn first_hit(&self, probe: &Probe, depth: f64) -> Option<Outcome<'a>> {
+    fn first_hit(&self, mover: &MovingBox, depth: f64) -> Option<Outcome<'a>> {
         let (mut first_cell, mut first) = (None, 1.0);
-        self.search(probe, depth, MOST_STRETCHES, |cell, span| {
+        self.search(mover, depth, MOST_STRETCHES, |cell, span| {
             (first_cell, first) = (Some(cell), span.enter);
             first
         });
@@ -180,7 +181,7 @@ impl<'a, 's, O: Obstacle> Search<'a, 's, O> {
     #[cold]
     fn escape(&self, depth: f64) -> Outcome<'a> {
         let mut spans = Vec::new();
-        self.search(&self.probe, depth, MOST_KEPT_STRETCHES, |cell, span| {
+        self.search(&self.mover, depth, MOST_KEPT_STRETCHES, |cell, span| {
             spans.push((cell, span));
             1.0
         });
@@ -195,12 +196,12 @@ impl<'a, 's, O: Obstacle> Search<'a, 's, O> {
         outcome
     }
 
-    /// Shows `meet` the cells on the way, roughly in order and some of them twice. It answers how
-    /// much of the move still matters, and is shown no cell that is met later.
+    /// Calls `meet` with the cells on the way, roughly in order and some of them twice. `meet`
+    /// returns the fraction of the move that still matters, and cells beyond it are skipped.
     #[inline(always)]
     fn search(
         &self,
-        probe: &Probe,
+        mover: &MovingBox,
         depth: f64,
         most_stretches: f32,
         mut meet: impl FnMut(&'a Cell, Span) -> f64,
@@ -220,7 +221,7 @@ impl<'a, 's, O: Obstacle> Search<'a, 's, O> {
             let to = start + travel * done;
             let bounds = [from.min(to) + mins.min(maxs), from.max(to) + mins.max(maxs)];
             self.obstacle.for_each_near(bounds, |cell| {
-                if let Some(span) = cell.span(probe, depth, until)
+                if let Some(span) = cell.span(mover, depth, until)
                     && cell.material >= least
                 {
                     until = meet(cell, span);

@@ -1,16 +1,16 @@
 //! Clip hulls: the level grown by a box of a fixed size, so that the box can be traced as a point.
 
 mod entity_box;
-mod skeleton;
-mod spines;
+mod packed;
+mod packer;
+mod trace;
 mod tree;
-mod walk;
 
 use glam::{Vec3, vec3};
 
 pub use entity_box::trace_box;
-pub(crate) use skeleton::Skeleton;
-pub(crate) use spines::Spines;
+pub(crate) use packed::PackedHull;
+pub(crate) use packer::PackedHulls;
 pub(crate) use tree::{Child, Facing, Hull, Node, Trees};
 
 use crate::{Bounds, Sweep};
@@ -55,6 +55,7 @@ impl HullSize {
     pub const ALL: [Self; 3] = [Self::Point, Self::Player, Self::Large];
 
     /// The hull that the engine uses for a move, chosen by the box's width in x alone.
+    #[doc(alias = "SV_HullForEntity")]
     #[inline]
     pub fn for_box(sweep: &Sweep) -> Self {
         let width = sweep.maxs.x - sweep.mins.x;

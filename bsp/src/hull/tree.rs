@@ -1,10 +1,10 @@
-//! How the trees of all hulls lie in memory.
+//! The hulls' BSP trees as the map has them: a plane and two children to a node.
 
 use glam::Vec3;
 
 use crate::{Contents, Error, limits};
 
-/// The nodes of every hull of every model. Whoever fills it vouches that each index is in range,
+/// The nodes of every hull of every model. Whoever fills it must make sure that each index is in range,
 /// and that no tree is deeper than [`TREE_DEPTH`](crate::limits::TREE_DEPTH).
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Trees {
@@ -35,7 +35,8 @@ impl Trees {
 
 const SLANTED: u32 = 3;
 
-/// Which way a plane faces: its normal's index, above two bits for its axis.
+/// Which way a plane faces. The low two bits are its axis or [`SLANTED`], and the rest are the
+/// index of its normal.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Facing(pub(super) u32);
 
@@ -91,8 +92,8 @@ impl Child {
         Self(1 << 31 | number << 8 | contents.0 as u8 as u32)
     }
 
-    /// A leaf's top bit puts it out of range, so one comparison is both the test for a leaf and
-    /// the bounds check.
+    /// The node's index. For a leaf it is out of range, as the top bit is set, so one comparison is
+    /// both the test for a leaf and the bounds check.
     pub(crate) fn index(self) -> usize {
         self.0 as usize
     }

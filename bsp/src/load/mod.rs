@@ -10,7 +10,7 @@ pub(crate) use entities::{parse_blocks, unexpected};
 use lumps::{File, Lump, Record};
 use trees::TreeReader;
 
-use crate::hull::Spines;
+use crate::hull::PackedHulls;
 use crate::map::Shape;
 use crate::visibility::Visibility;
 use crate::{Bounds, Error, HullSize, Map};
@@ -29,7 +29,7 @@ impl Map {
         Ok(Self {
             entities: entities.unwrap_or_default().to_vec(),
             brushes: brush_list::read(&file, models.len()),
-            spines: Spines::new(&reader.trees, &models).into(),
+            packed: PackedHulls::new(&reader.trees, &models).into(),
             models,
             visibility: Visibility {
                 packed: file.lump(Lump::Visibility)?.to_vec(),

@@ -118,7 +118,8 @@ impl Server {
 
     /// [`update`](Self::update) for one corpse.
     pub fn set_at_rest(&mut self, corpse: Entity, at_rest: bool, out: &mut impl Transport) {
-        if let Some(state) = self.corpses.get_mut(&corpse).filter(|state| state.at_rest != at_rest) {
+        if let Some(state) = self.corpses.get_mut(&corpse).filter(|state| state.at_rest != at_rest)
+        {
             state.at_rest = at_rest;
             broadcast(&self.clients, state.message(corpse), out);
         }

@@ -131,7 +131,8 @@ pub(crate) fn loot_sparkles(server: &mut Server) -> Result {
     charge_for_records(server);
     rules::loot::update_sparkles(server);
     rules::deliver(server)?;
-    let sparkles = read_client(server, |client, _, _| client.loot.sparkles().any(|it| it == corpse.0))?;
+    let sparkles =
+        read_client(server, |client, _, _| client.loot.sparkles().any(|it| it == corpse.0))?;
     server.answer(f32::from(sparkles))
 }
 

@@ -35,7 +35,8 @@ pub(crate) fn players_count(server: &mut Server) -> Result {
 
 pub(crate) fn players_name(server: &mut Server) -> Result {
     let index = server.count(1, "index")? as usize;
-    let name = read_client(server, |client, _, _| Some(client.players.list().nth(index)?.1.to_vec()))?;
+    let name =
+        read_client(server, |client, _, _| Some(client.players.list().nth(index)?.1.to_vec()))?;
     server.answer_text(&name.unwrap_or_default())
 }
 

@@ -62,7 +62,8 @@ fn close(server: &mut Server, door: &mut Door) -> Result {
     let (model, modelindex) = door.model.unwrap_or_default();
     let is_brush = server.vm.string(model)?.starts_with(b"*");
     let fields = server.entity_mut(door.entity);
-    let usual = if is_brush && fields.movetype == MoveType::PUSH { Solid::BSP } else { Solid::BBOX };
+    let usual =
+        if is_brush && fields.movetype == MoveType::PUSH { Solid::BSP } else { Solid::BBOX };
     (fields.model, fields.modelindex) = (model, modelindex);
     fields.solid = door.solid.unwrap_or(usual);
     server.link(door.entity);

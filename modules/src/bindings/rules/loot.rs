@@ -23,7 +23,8 @@ const MAX_COPIES: usize = 16 * loot::Server::MAX_HELD;
 /// Reads a spreadsheet, and returns the number of tables in it.
 pub(crate) fn load(server: &mut Server, file: String) -> Result<usize> {
     let shown = readable(file.as_bytes());
-    let bytes = server.options().files.read(&file).map_err(|error| Fault::new(error.to_string()))?;
+    let bytes =
+        server.options().files.read(&file).map_err(|error| Fault::new(error.to_string()))?;
     server.charge(cost::FILE + bytes.len() * cost::BYTE);
     let tables = Tables::parse(&bytes).map_err(|error| Fault::new(format!("{shown}: {error}")))?;
     for column in tables.ignored_columns() {

@@ -22,7 +22,9 @@ pub(super) fn update(state: &mut State) -> Vec<Slot> {
 }
 
 pub(crate) fn drop_client(server: &mut Server, slot: Slot, reason: Reason) -> Result {
-    change(server, |state| state.players.iter_mut().for_each(|list| list.disconnect(slot, reason)))?;
+    change(server, |state| {
+        state.players.iter_mut().for_each(|list| list.disconnect(slot, reason))
+    })?;
     let client = Entity(slot.into());
     if server.is_client(client) { server.act(client, &Action::Leave) } else { Ok(()) }
 }
