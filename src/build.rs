@@ -21,6 +21,9 @@ pub(crate) struct Arguments {
     /// How to show errors and warnings
     #[arg(long, value_enum, value_name = "FORMAT", default_value = "text")]
     message_format: MessageFormat,
+    /// Fail, and write nothing, if there is a warning
+    #[arg(long)]
+    deny_warnings: bool,
     #[command(flatten)]
     compile: CompileArguments,
 }
@@ -58,6 +61,12 @@ pub(crate) fn main(arguments: &Arguments) -> Result<()> {
         }
     }
     let program = mod_source::program_of(output, &entry)?;
+    ensure!(
+        !arguments.deny_warnings || warnings == 0,
+        "{}: {}, which --deny-warnings forbids",
+        entry.display(),
+        counted(warnings, "warning")
+    );
     let target = match &arguments.output {
         Some(target) => target.clone(),
         None => listed_output(entry.parent().unwrap_or(Path::new("")), &program.output_name)?,

@@ -52,9 +52,24 @@ warnings! {
     Directive "directive"
     /// The source list names an output that is not allowed.
     OutputName "output-name"
+    /// A statement follows a `return`, a `break` or a `continue`.
+    Unreachable "unreachable"
+    /// An `if` tests an assignment, as in `if (a = b)`.
+    AssignedCondition "assigned-condition"
+    /// An `else if` tests what an earlier branch has tested.
+    RepeatedCondition "repeated-condition"
+    /// A local or a parameter has the name of a global.
+    HiddenGlobal "hidden-global"
+    /// A local is never read.
+    UnusedLocal "unused-local"
 }
 
 impl Warning {
+    /// Whether it is raised without being asked for. Those that would flood real mods are not.
+    pub fn is_on_by_default(self) -> bool {
+        !matches!(self, Self::UnusedLocal)
+    }
+
     /// The kind with this [`name`](Self::name).
     pub fn from_name(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|warning| warning.name() == name)

@@ -20,6 +20,7 @@
 
 mod diagnostic;
 mod emit;
+pub mod index;
 mod limits;
 mod lower;
 mod names;
@@ -30,6 +31,7 @@ mod sources;
 mod syntax;
 
 pub use diagnostic::{Diagnostic, Label, Warning};
+pub use emit::fold;
 pub use limits::MAX_FILE_BYTES;
 pub use options::{Optimisation, Options};
 use pegasus_progs::{Progs, SourceMap};
@@ -75,10 +77,35 @@ impl Output {
 /// names them, and have `..` only at their start. It is for `read` to refuse any that go too far.
 /// If the source has a syntax error, files are asked for twice.
 pub fn compile(entry: &str, read: &mut Read, options: &Options) -> Output {
+    translate(entry, read, options, None).0
+}
+
+/// As [`compile`], but also says what each name is, even if there are errors.
+///
+/// The warnings in `enabled` are raised as well as those that are
+/// [on by default](Warning::is_on_by_default).
+pub fn analyse(
+    entry: &str,
+    read: &mut Read,
+    options: &Options,
+    enabled: &[Warning],
+) -> (Output, index::Index) {
+    let (output, index) = translate(entry, read, options, Some(enabled));
+    (output, index.unwrap_or_default())
+}
+
+/// With `analysis`, which holds the warnings to turn on, it makes an index too.
+fn translate(
+    entry: &str,
+    read: &mut Read,
+    options: &Options,
+    analysis: Option<&[Warning]>,
+) -> (Output, Option<index::Index>) {
     let new_session = || Session {
         sources: sources::Sources::default(),
         names: names::Names::new(),
-        report: report::Report::new(&options.allowed),
+        report: report::Report::new(&options.allowed, analysis.unwrap_or_default()),
+        index: analysis.map(|_| index::Recorder::default()),
     };
     let mut session = new_session();
     let parsed = syntax::parse_flawless(Tokens::new(entry, read, options, &mut session));
@@ -89,12 +116,13 @@ pub fn compile(entry: &str, read: &mut Read, options: &Options) -> Output {
     let image = lower::lower(&tree, &mut session, pragmas.autoproto, options.optimisation);
     let succeeded = !session.report.failed();
     let diagnostics = session.report.into_diagnostics(&session.sources);
+    let index = session.index.map(|recorder| recorder.finish(&session.sources));
     let program = succeeded.then(|| {
         let (progs, lines) = image.finish();
         let source_map = SourceMap { files: session.sources.into_files(), lines };
         Program { progs, source_map, output_name: pragmas.output }
     });
-    Output { program, diagnostics }
+    (Output { program, diagnostics }, index)
 }
 
 /// Compiles a program that is all in one text, under the name `main.qc`.
@@ -116,4 +144,6 @@ struct Session {
     sources: sources::Sources,
     names: names::Names,
     report: report::Report,
+    /// None unless an index is wanted.
+    index: Option<index::Recorder>,
 }

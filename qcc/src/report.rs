@@ -53,6 +53,8 @@ pub(crate) struct Report {
     /// Stands in for a problem that is not kept, so that callers need not ask.
     discarded: Problem,
     pub(crate) allowed: Vec<Warning>,
+    /// Those to raise although they are off by default.
+    pub(crate) enabled: Vec<Warning>,
     /// A limit was passed, and every stage should end as soon as it can.
     pub(crate) stopped: bool,
     /// A file is missing, so there is no telling which names are declared.
@@ -60,8 +62,13 @@ pub(crate) struct Report {
 }
 
 impl Report {
-    pub(crate) fn new(allowed: &[Warning]) -> Self {
-        Self { allowed: allowed.to_vec(), ..Self::default() }
+    pub(crate) fn new(allowed: &[Warning], enabled: &[Warning]) -> Self {
+        Self { allowed: allowed.to_vec(), enabled: enabled.to_vec(), ..Self::default() }
+    }
+
+    pub(crate) fn wants(&self, warning: Warning) -> bool {
+        (warning.is_on_by_default() || self.enabled.contains(&warning))
+            && !self.allowed.contains(&warning)
     }
 
     pub(crate) fn failed(&self) -> bool {
@@ -93,7 +100,7 @@ impl Report {
 
     #[cold]
     pub(crate) fn warn(&mut self, warning: Warning, span: Span, message: String) -> &mut Problem {
-        if self.stopped || self.allowed.contains(&warning) || self.warnings.len() == MAX_WARNINGS {
+        if self.stopped || !self.wants(warning) || self.warnings.len() == MAX_WARNINGS {
             return &mut self.discarded;
         }
         let problem = Problem { warning: Some(warning), span, message, ..Problem::default() };

@@ -39,6 +39,9 @@ pub(crate) struct CompileArguments {
     /// Turn a warning off
     #[arg(short = 'A', long, value_name = "WARNING", value_delimiter = ',', value_parser = warning_names())]
     allow: Vec<Warning>,
+    /// Turn on a warning that is off by default
+    #[arg(short = 'W', long, value_name = "WARNING", value_delimiter = ',', value_parser = warning_names())]
+    pub(crate) warn: Vec<Warning>,
     /// Let the source name files beyond its folder's parent
     #[arg(long)]
     read_anywhere: bool,
@@ -57,10 +60,32 @@ impl CompileArguments {
 
     /// Diagnostics name their files from the current folder, so that editors can follow them.
     pub(crate) fn compile(&self, entry: &Path) -> Result<Output> {
+        let mut output =
+            self.translate(entry, &mut |_, _| None, |name, read, options| match &self.warn[..] {
+                [] => pegasus_qcc::compile(name, read, options),
+                enabled => pegasus_qcc::analyse(name, read, options, enabled).0,
+            })?;
+        for label in output.diagnostics.iter_mut().flat_map(|diagnostic| &mut diagnostic.labels) {
+            if !label.file.contains([':', '<']) {
+                label.file = entry.with_file_name(&label.file).display().to_string();
+            }
+        }
+        Ok(output)
+    }
+
+    /// Gives `compiler` the entry's name, a way to read files, and the options. Each file on disk
+    /// is first asked of `unsaved`, by its name in the source and its path.
+    pub(crate) fn translate<T>(
+        &self,
+        entry: &Path,
+        unsaved: &mut dyn FnMut(&str, &Path) -> Option<Vec<u8>>,
+        compiler: impl FnOnce(&str, &mut pegasus_qcc::Read, &Options) -> T,
+    ) -> Result<T> {
         let folder = entry.parent().unwrap_or(Path::new(""));
         let reach = (!self.read_anywhere).then(|| reach(folder)).transpose()?;
         let name = entry.file_name().unwrap_or_default().to_string_lossy();
-        let text = read_source(entry, reach.as_deref())
+        let text = unsaved(&name, entry)
+            .map_or_else(|| read_source(entry, reach.as_deref()), Ok)
             .with_context(|| format!("cannot read {}", entry.display()))?;
         let is_whole = !has_extension(entry, "qc") || declares_engine_globals(&text);
         let options = Options {
@@ -76,15 +101,13 @@ impl CompileArguments {
         let mut read = |wanted: &str| match BUILT_IN.iter().find(|(name, _)| *name == wanted) {
             Some((_, text)) => Ok(text.as_bytes().to_vec()),
             None if wanted == name => Ok(text.clone()),
-            None => read_named(folder, wanted, reach.as_deref()).map_err(|error| error.to_string()),
-        };
-        let mut output = pegasus_qcc::compile(&name, &mut read, &options);
-        for label in output.diagnostics.iter_mut().flat_map(|diagnostic| &mut diagnostic.labels) {
-            if !label.file.contains([':', '<']) {
-                label.file = folder.join(&label.file).display().to_string();
+            None => {
+                let path = locate(folder, wanted);
+                let read = || read_named(&path, wanted, reach.as_deref());
+                unsaved(wanted, &path).map_or_else(read, Ok).map_err(|error| error.to_string())
             }
-        }
-        Ok(output)
+        };
+        Ok(compiler(&name, &mut read, &options))
     }
 
     /// Shows the errors, and only says how many warnings there are.
@@ -129,14 +152,22 @@ fn declares_engine_globals(saved: &[u8]) -> bool {
         .any(|word| !word.quoted && word.text.starts_with(b"end_sys_globals"))
 }
 
-fn read_named(folder: &Path, name: &str, reach: Option<&Path>) -> Result<Vec<u8>> {
-    let is_absolute = name.starts_with('/') || name.contains(':');
+fn is_absolute(name: &str) -> bool {
+    name.starts_with('/') || name.contains(':')
+}
+
+/// Where the file of this name is, or would be.
+fn locate(folder: &Path, name: &str) -> PathBuf {
+    let found = if is_absolute(name) { Some(name.into()) } else { find_any_case(folder, name) };
+    found.unwrap_or_else(|| folder.join(name))
+}
+
+fn read_named(path: &Path, name: &str, reach: Option<&Path>) -> Result<Vec<u8>> {
     ensure!(reach.is_none() || !name.starts_with("../../"), TOO_FAR);
-    let found = if is_absolute { Some(name.into()) } else { find_any_case(folder, name) };
-    match found.filter(|path| path.exists()) {
-        Some(path) => read_source(&path, reach),
-        None if is_absolute && reach.is_some() => bail!(TOO_FAR),
-        None => bail!("no such file"),
+    match path.exists() {
+        true => read_source(path, reach),
+        false if is_absolute(name) && reach.is_some() => bail!(TOO_FAR),
+        false => bail!("no such file"),
     }
 }
 

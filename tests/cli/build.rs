@@ -51,6 +51,16 @@ fn a_failed_build_points_at_each_error_and_leaves_the_old_output() {
 }
 
 #[test]
+fn warnings_can_be_turned_on_and_denied() {
+    let scratch = Scratch::new();
+    scratch.write("a.qc", "void() worldspawn = { local float spare; };");
+    scratch.ok("build a.qc --deny-warnings -o clean.dat");
+    assert!(scratch.ok("build a.qc -W unused-local").stderr.contains("`spare` is never read"));
+    scratch.refused("build a.qc -W unused-local --deny-warnings -o denied.dat", &["1 warning"]);
+    assert!(!scratch.path("denied.dat").exists());
+}
+
+#[test]
 fn a_lone_file_gets_the_engines_definitions() {
     let scratch = Scratch::new();
     scratch.write(

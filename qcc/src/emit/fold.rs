@@ -10,8 +10,9 @@ pub(crate) fn truncate(number: f32) -> i32 {
     if number.abs() < 2_147_483_648.0 { number as i32 } else { i32::MIN }
 }
 
-/// The result of `op`, unless it depends on more than its operands' words.
-pub(crate) fn fold(op: Op, a: Words, b: Words) -> Option<Words> {
+/// The result of `op`, to the bit, unless it depends on more than its operands' words.
+/// A value is three words, of which those that it does not use are 0.
+pub fn fold(op: Op, a: Words, b: Words) -> Option<Words> {
     let (u, v) = (a.map(f32::from_bits), b.map(f32::from_bits));
     let (x, y) = (u[0], v[0]);
     let number = |number: f32| [number, 0.0, 0.0];

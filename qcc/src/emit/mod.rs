@@ -10,7 +10,8 @@ mod temporaries;
 
 pub(crate) use code::{Code, Label, Slot, Space};
 pub(crate) use flow::Flow;
-pub(crate) use fold::{Words, fold, truncate};
+pub use fold::fold;
+pub(crate) use fold::{Words, truncate};
 pub(crate) use image::{Image, Mutability};
 
 use crate::Optimisation;

@@ -4,6 +4,7 @@ use super::Lowerer;
 use super::scope::SymbolId;
 use super::types::{Ty, Type};
 use super::values::{Place, Value};
+use crate::index::Key;
 use crate::names::{Name, closest};
 use crate::report::Checked;
 use crate::syntax::{Expr, ExprId, List, Operator, Prefix};
@@ -71,6 +72,7 @@ impl Lowerer<'_> {
     }
 
     fn enumerator(&mut self, owner: Name, name: Name) -> Checked<Value> {
+        self.index_enumerator_use(owner, name);
         match self.scope.enumerators.get(&(owner, name)) {
             Some(&value) => Ok(value),
             None => {
@@ -158,6 +160,7 @@ impl Lowerer<'_> {
                 return Ok(Value::number(length as f32));
             }
             Type::Struct(number) => {
+                self.index_use(Key::Member(number, name), name);
                 let known = &self.types.structs[number];
                 let found = known.by_name.get(&name).copied();
                 if found.is_none() {

@@ -158,7 +158,7 @@ impl<'a> Lowerer<'a> {
         self.accessors.owner = body.number as usize;
         self.scope.enter_function();
         if body.prior != 0 {
-            self.scope.add(
+            self.add_symbol(
                 Ident { name: Name::PRIOR, ..ident },
                 Value::literal(ty, [body.prior, 0, 0]),
                 false,
@@ -175,10 +175,10 @@ impl<'a> Lowerer<'a> {
                 self.copy(Value::at(ty, argument), slot);
             }
             if let Some(ident) = parameter.ident {
-                self.scope.add(ident, Value::at(ty, slot), false);
+                self.add_symbol(ident, Value::at(ty, slot), false);
             }
         }
-        let parameter_words = self.code.local_words;
+        let (parameter_words, parameters) = (self.code.local_words, self.scope.locals().len());
         if let Some([frame, next]) = body.state {
             self.function.failed = self.enter_state(frame, next).is_err();
         }
@@ -192,7 +192,11 @@ impl<'a> Lowerer<'a> {
         } else {
             Ok(self.code.flow(parameter_words, signature.result != Ty::VOID))
         };
-        result.iter().for_each(|flow| self.warn_of_flow(flow));
+        if let Ok(flow) = &result {
+            self.warn_of_flow(flow);
+            self.warn_of_locals(parameters);
+        }
+        self.index_locals(self.tree[body.block].1);
         self.scope.leave_function();
         let flow = result?;
         for index in 0..signature.parameters.len() {
@@ -252,7 +256,7 @@ impl<'a> Lowerer<'a> {
         let earlier = self.find(ident.name, super::scope::Scope::local).map(|(_, value)| value);
         let target = earlier.filter(|earlier| earlier.ty == ty).unwrap_or_else(|| {
             let target = Value::at(ty, self.code.local(self.types.words(ty)));
-            self.scope.add(ident, target, false);
+            self.add_symbol(ident, target, false);
             target
         });
         value.map_or(Ok(()), |value| self.initialise(target, value))

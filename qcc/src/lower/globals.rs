@@ -34,12 +34,14 @@ impl Lowerer<'_> {
                     let ty = this.shaped(base, declarator)?;
                     if declaration.qualifiers.has(Qualifiers::TYPEDEF) {
                         this.scope.types.insert(declarator.ident.name, ty);
+                        this.index_type(Some(declarator.ident), ty);
                         return Ok(());
                     }
                     declare(this, declaration, declarator, ty).and(this.check_size())
                 });
                 result.ok()
             });
+            self.index_declarator(declaration, declarator);
             if declared.is_none() {
                 self.scope.broken.insert(declarator.ident.name);
                 self.function.failed = true;
@@ -133,7 +135,8 @@ impl Lowerer<'_> {
         let is_variable = qualifiers.has(Qualifiers::VAR) || self.scope.in_function();
         let has_part_fields = self.types.held(ty) == Some(Ty::VECTOR) && !is_variable;
         let slot = self.image.allocate(if has_part_fields { 3 } else { self.types.words(ty) });
-        let symbol = self.scope.add(ident, Value::at(ty, slot), qualifiers.has(Qualifiers::STATIC));
+        let symbol =
+            self.add_symbol(ident, Value::at(ty, slot), qualifiers.has(Qualifiers::STATIC));
         let is_assigned = self.scope.is_assigned(ident.name);
         // The engine's entry points may go without a body.
         let is_own = self.scope.global(Name::END_SYS_GLOBALS).is_some();

@@ -8,16 +8,19 @@ mod calls;
 mod expressions;
 mod functions;
 mod globals;
+mod indexing;
 mod initialisers;
 mod lints;
 mod operators;
 mod resolve;
 mod scope;
+mod statement_lints;
 mod statements;
 mod types;
 mod values;
 
 use crate::emit::{Code, Image, Label, Slot};
+use crate::index::Recorder;
 use crate::limits::{MAX_STATEMENTS, MAX_TREE_DEPTH, MAX_WORDS};
 use crate::names::{Name, Names};
 use crate::report::{Checked, Failed, Problem, Report};
@@ -33,12 +36,13 @@ pub(crate) fn lower(
     autoproto: bool,
     level: Optimisation,
 ) -> Image {
-    let Session { sources, names, report } = session;
+    let Session { sources, names, report, index } = session;
     let mut lowerer = Lowerer {
         tree,
         names,
         sources,
         report,
+        index: index.as_mut(),
         level,
         types: Types::new(),
         scope: scope::Scope::new(tree, names, autoproto),
@@ -56,6 +60,7 @@ pub(crate) fn lower(
         statements: 0,
     };
     lowerer.program();
+    lowerer.index_types();
     lowerer.image
 }
 
@@ -64,6 +69,7 @@ struct Lowerer<'a> {
     names: &'a Names,
     sources: &'a Sources,
     report: &'a mut Report,
+    index: Option<&'a mut Recorder>,
     level: Optimisation,
     types: Types,
     scope: scope::Scope,

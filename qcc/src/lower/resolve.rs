@@ -3,6 +3,7 @@
 use super::Lowerer;
 use super::types::{Signature, Struct, Ty, Type};
 use super::values::Value;
+use crate::index::Key;
 use crate::limits::{MAX_ARGUMENTS, MAX_NESTING, MAX_WORDS};
 use crate::report::{Checked, Failed};
 use crate::syntax::{
@@ -17,7 +18,10 @@ impl<'a> Lowerer<'a> {
             TypeExpr::Basic(basic) => Ok(Ty::basic(basic)),
             // The parser takes a name for a type's only after its definition, which must have failed.
             TypeExpr::Named(name) => match this.scope.types.get(&name) {
-                Some(&ty) => Ok(ty),
+                Some(&ty) => {
+                    this.index_use(Key::Type(name), name);
+                    Ok(ty)
+                }
                 None if this.report.failed() => Err(Failed),
                 None => this.error("this type is not defined yet").fail(),
             },
@@ -37,6 +41,7 @@ impl<'a> Lowerer<'a> {
             TypeExpr::Struct(ident, members) => {
                 let ty = this.define_struct(members)?;
                 this.scope.types.extend(ident.map(|ident| (ident.name, ty)));
+                this.index_type(ident, ty);
                 Ok(ty)
             }
             TypeExpr::Enum { ident, scoped, members } => this.define_enum(ident, scoped, members),
@@ -86,6 +91,7 @@ impl<'a> Lowerer<'a> {
                 return self.report.error(self.tree[parameter.ty].1, message).fail();
             }
             let ty = self.resolve(parameter.ty)?;
+            self.index_parameter(parameter.ident, ty);
             signature.parameters.push(self.single(ty, "structs and arrays as parameters")?);
             if !parameter.qualifiers.has(Qualifiers::OPTIONAL) && parameter.default.is_none() {
                 signature.required = signature.parameters.len();
@@ -123,6 +129,7 @@ impl<'a> Lowerer<'a> {
                     let message = "a member needs a type and a name of its own, and has no value";
                     return self.report.error(ident.span, message).fail();
                 }
+                self.index_member(*ident, ty, offset);
                 made.members.push((ident.name, ty, offset));
                 offset = offset.saturating_add(self.types.words(ty));
             }
@@ -142,6 +149,7 @@ impl<'a> Lowerer<'a> {
         members: List<Declarator>,
     ) -> Checked<Ty> {
         self.scope.types.extend(name.map(|ident| (ident.name, Ty::FLOAT)));
+        self.index_type(name, Ty::FLOAT);
         let mut next = 0.0;
         for &Declarator { ident, initial, .. } in &self.tree.declarators[members] {
             if let Initial::Value(value) = initial {
@@ -152,8 +160,9 @@ impl<'a> Lowerer<'a> {
             match self.scope.global(ident.name).filter(|_| !self.scope.in_function()) {
                 _ if scoped => {}
                 Some(earlier) => return self.redefined(ident, earlier),
-                None => _ = self.scope.add(ident, value, false),
+                None => _ = self.add_symbol(ident, value, false),
             }
+            self.index_enumerator(name, ident, scoped);
             next += 1.0;
         }
         Ok(Ty::FLOAT)

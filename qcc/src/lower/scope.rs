@@ -4,6 +4,7 @@ use super::Lowerer;
 use super::types::Ty;
 use super::values::{Place, Value};
 use crate::emit::Words;
+use crate::index::Key;
 use crate::names::{Name, Names, closest};
 use crate::report::{Checked, Failed};
 use crate::syntax::{Ident, Tree};
@@ -12,6 +13,12 @@ use std::num::NonZeroU32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct SymbolId(NonZeroU32);
+
+impl SymbolId {
+    pub(super) fn key(self) -> Key {
+        Key::Value(self.0.get())
+    }
+}
 
 #[derive(Clone, Copy)]
 pub(super) struct Symbol {
@@ -29,6 +36,8 @@ pub(super) struct Symbol {
     pub(super) has_part_fields: bool,
     /// For a function, one bit for each parameter that it never reads.
     pub(super) ignored_parameters: u32,
+    /// How often it is named, other than by a statement that only assigns to it.
+    pub(super) reads: i32,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -121,7 +130,12 @@ impl Scope {
         &self.symbols[self.first_local.unwrap_or(self.symbols.len())..]
     }
 
-    /// Adds a local within a function, and a global outside one.
+    pub(super) fn local_ids(&self) -> impl Iterator<Item = SymbolId> {
+        let numbers = self.symbols.len() - self.locals().len()..self.symbols.len();
+        numbers.map(|index| SymbolId(NonZeroU32::MIN.saturating_add(index as u32)))
+    }
+
+    /// For [`Lowerer::add_symbol`], which also tells the index.
     pub(super) fn add(&mut self, ident: Ident, value: Value, is_static: bool) -> SymbolId {
         self.symbols.push(Symbol {
             ident,
@@ -132,6 +146,7 @@ impl Scope {
             awaits_body: false,
             has_part_fields: false,
             ignored_parameters: 0,
+            reads: 0,
         });
         let id = SymbolId(NonZeroU32::new(self.symbols.len() as u32).expect("just pushed"));
         let binding = &mut self.bindings[ident.name.index()];
@@ -185,7 +200,12 @@ impl Lowerer<'_> {
     pub(super) fn look_up(&mut self, name: Name, after_dot: bool) -> Checked<(SymbolId, Value)> {
         let local = self.find(name, Scope::local);
         let local = local.filter(|(_, value)| !after_dot || self.types.holds_fields(value.ty));
-        match local.or_else(|| self.find(name, Scope::global)) {
+        let found = local.or_else(|| self.find(name, Scope::global));
+        if let Some((id, _)) = found {
+            self.scope[id].reads += 1;
+            self.index_use(id.key(), name);
+        }
+        match found {
             Some(found) if self.scope.is_visible(found.0) => Ok(found),
             found => self.unknown_name(name, found.map(|(id, _)| id), after_dot),
         }

@@ -31,7 +31,11 @@ impl Lowerer<'_> {
                 Statement::Continue => this.leave(this.function.continue_to, "a loop")?,
                 Statement::Return(value) => this.return_from_function(value)?,
             }
-            this.check_size()
+            this.check_size()?;
+            if !this.function.failed {
+                this.warn_of_statement(statement);
+            }
+            Ok(())
         });
         self.function.failed |= result.is_err();
     }

@@ -21,6 +21,11 @@ impl Ty {
     pub(super) const fn basic(basic: Basic) -> Self {
         Self(basic as u32)
     }
+
+    /// Its place in [`Types::all`].
+    pub(super) fn number(self) -> usize {
+        self.0 as usize
+    }
 }
 
 /// In the order of [`Basic`].
@@ -127,6 +132,10 @@ impl Types {
         self.numbers.insert(ty.clone(), number);
         self.entries.push(Entry { ty, kind, words, depth: inner + 1 });
         number
+    }
+
+    pub(super) fn all(&self) -> impl Iterator<Item = Ty> {
+        (0..self.entries.len() as u32).map(Ty)
     }
 
     /// What the engine takes it for; `Void` for an array or a struct, which it does not know.

@@ -3,6 +3,7 @@
 use super::lexer::Lexer;
 use super::{Mode, Tokens};
 use crate::Warning;
+use crate::index::Key;
 use crate::names::Name;
 use crate::report::{Checked, excerpt};
 use crate::sources::Span;
@@ -114,10 +115,13 @@ impl Tokens<'_, '_> {
                 let (action, _) = self.directive_argument(span)?;
                 let (name, _) = self.directive_argument(span)?;
                 // fteqcc's numbered warnings are not ours, and pass in silence.
-                let allowed = &mut self.session.report.allowed;
                 let warning = Warning::from_name(&excerpt(&name));
-                allowed
-                    .extend(warning.filter(|new| action == b"disable" && !allowed.contains(new)));
+                let list = match &action[..] {
+                    b"disable" => &mut self.session.report.allowed,
+                    b"enable" => &mut self.session.report.enabled,
+                    _ => return Ok(()),
+                };
+                list.extend(warning.filter(|new| !list.contains(new)));
             }
             word if IGNORED_PRAGMAS.contains(&word) => {}
             word if UNSUPPORTED_PRAGMAS.contains(&word) => {
@@ -133,7 +137,10 @@ impl Tokens<'_, '_> {
 
     pub(super) fn directive_name(&mut self, directive: Span) -> Checked<Name> {
         match self.lexer().token_on_line() {
-            Some((Token::Name(name), _)) => Ok(name),
+            Some((Token::Name(name), span)) => {
+                self.index_use(Key::Macro, name, span);
+                Ok(name)
+            }
             _ => self.session.report.error(directive, "this directive needs a name").fail(),
         }
     }
@@ -147,6 +154,12 @@ impl Tokens<'_, '_> {
 
     /// Passes over text up to the `#endif` of the innermost condition, or else to its `#else`.
     fn skip_branch(&mut self, stop_at_else: bool) {
+        let from = self.cursor.at;
+        self.find_branch_end(stop_at_else);
+        self.index_inactive(from);
+    }
+
+    fn find_branch_end(&mut self, stop_at_else: bool) {
         let (mut lexer, mut depth) = (self.lexer(), 0);
         lexer.skip_line();
         while lexer.more_in_file() {

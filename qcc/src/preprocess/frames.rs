@@ -2,6 +2,7 @@
 
 use super::Tokens;
 use crate::Warning;
+use crate::index::Key;
 use crate::names::{Name, closest};
 use crate::report::excerpt;
 use crate::sources::Span;
@@ -50,7 +51,10 @@ impl Tokens<'_, '_> {
                     let warning = self.session.report.warn(Warning::DuplicateFrame, span, message);
                     warning.see(first, "this one counts");
                 }
-                _ => _ = self.frames.defined.insert(name, (self.frames.next, span)),
+                _ => {
+                    self.frames.defined.insert(name, (self.frames.next, span));
+                    self.index_frame(name, span);
+                }
             }
             self.frames.next += 1.0;
             self.spend(1, span);
@@ -62,6 +66,7 @@ impl Tokens<'_, '_> {
 
     fn frame_number(&mut self, name: Name, span: Span) -> f32 {
         if let Some(&(number, _)) = self.frames.defined.get(&name) {
+            self.index_use(Key::Frame, name, span);
             return number;
         }
         if !self.doubtful.contains(&name) {

@@ -64,6 +64,7 @@ impl Macros {
 impl Tokens<'_, '_> {
     pub(super) fn define(&mut self, directive: Span) -> Checked {
         let name = self.directive_name(directive)?;
+        self.index_macro(name, directive);
         let parameters = self.lexer().rest().starts_with(b"(");
         let parameters = parameters.then(|| self.macro_parameters(directive)).transpose()?;
         let mut body = Vec::new();
@@ -76,6 +77,7 @@ impl Tokens<'_, '_> {
                 return self.session.report.unsupported(span, "`#` and `##` in macros").fail();
             }
             let argument = parameters.iter().flatten().position(|&parameter| parameter == token);
+            self.index_macro_token(name, token, span);
             body.push(argument.map_or(Piece::Token(token), Piece::Argument));
             self.spend(1, span);
         }
@@ -112,6 +114,7 @@ impl Tokens<'_, '_> {
             self.session.report.fatal(span, format!("macros expand more than {MAX_NESTING} deep"));
             return true;
         }
+        self.index_expansion(name, span);
         let mut arguments = Vec::new();
         if let Some(arity) = definition.arity {
             let next = self.next_unexpanded();

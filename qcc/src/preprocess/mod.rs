@@ -2,6 +2,7 @@
 
 mod directives;
 mod frames;
+mod indexing;
 mod lexer;
 mod list;
 mod literals;
@@ -159,7 +160,7 @@ impl<'a, 'r> Tokens<'a, 'r> {
 
     #[inline]
     fn lexer(&mut self) -> Lexer<'_> {
-        let Session { sources, names, report } = self.session;
+        let Session { sources, names, report, .. } = self.session;
         let file = &sources.files[self.cursor.file];
         Lexer { text: &file.text, start: file.start, at: &mut self.cursor.at, names, report }
     }

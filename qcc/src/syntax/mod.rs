@@ -113,6 +113,11 @@ impl<'a, 'r> Input<'a, 'r> {
     /// Passes over tokens up to the next statement or item, and doubts the names since `start`.
     fn recover(&mut self, start: u32) {
         self.in_damage = false;
+        let offending = self.keywords.last.1;
+        if let crate::Session { index: Some(recorder), sources, .. } = self.keywords.tokens.session
+        {
+            recorder.give_up_on(start, offending, sources);
+        }
         let is_stray = self.keywords.tokens.session.sources.starts_line(self.keywords.last.1.start);
         while !(self.at_item() || is_stray && self.at_paragraph()) {
             let Keywords { last: (last, _), braces, parentheses, .. } = self.keywords;

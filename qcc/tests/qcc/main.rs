@@ -5,6 +5,7 @@
 
 mod fuzz;
 mod generated;
+mod index;
 mod limits;
 mod machine;
 mod output;

@@ -30,3 +30,22 @@ float(float a, float b) suspect =
 	if (a)
 		return;
 };
+
+#pragma warning enable unused-local
+.float health;
+void(entity e, float health) careless =
+{
+	local float SPEED, spare;
+	spare = 1;
+	SPEED = health;
+	e.health = e.health;
+	if (health = SPEED)
+		return;
+	else if (e.health > 1)
+		return;
+	else if (e.health > 1)
+		return;
+	else
+		return;
+	action();
+};
