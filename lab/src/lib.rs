@@ -40,6 +40,6 @@ pub use cost::Cost;
 pub use coverage::Coverage;
 pub use profile::{Baseline, Change, Profile, Profiler};
 pub use replay::Replay;
-pub use session::{Frame, Session};
+pub use session::{Checkpoint, Frame, Session};
 pub use state_log::StateLog;
 pub use testing::Test;

@@ -2,7 +2,7 @@
 
 use crate::bots::Bots;
 use crate::{Cost, Tally};
-use pegasus_server::{Event, Result, Save, Script, Server};
+use pegasus_server::{Event, Result, Save, Script, Server, Snapshot};
 use pegasus_vm::Fault;
 use std::time::{Duration, Instant};
 
@@ -34,6 +34,14 @@ pub struct Session {
     bots: Option<Bots>,
     /// The game to resume, and its file's name.
     save: Option<(Save, String)>,
+    cost: Cost,
+}
+
+/// A session between two frames: its game, its bots, and how far its script has come.
+#[derive(Clone)]
+pub struct Checkpoint {
+    game: Snapshot,
+    bots: Option<Bots>,
     cost: Cost,
 }
 
@@ -101,6 +109,22 @@ impl Session {
         let statements = self.server.vm.statements() - statements;
         self.cost.add(duration, in_quakec, statements);
         Ok(Frame { duration, statements, ..self.take_output() })
+    }
+
+    /// Copies the session, as [`Server::snapshot`] does a game.
+    pub fn snapshot(&mut self) -> Result<Checkpoint> {
+        Ok(Checkpoint {
+            game: self.server.snapshot()?,
+            bots: self.bots.clone(),
+            cost: self.cost.clone(),
+        })
+    }
+
+    /// Goes back, or forward, to a checkpoint.
+    pub fn restore(&mut self, checkpoint: &Checkpoint) -> Result {
+        self.server.restore(&checkpoint.game)?;
+        (self.bots, self.cost) = (checkpoint.bots.clone(), checkpoint.cost.clone());
+        Ok(())
     }
 
     /// What the frames so far have cost.

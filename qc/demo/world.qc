@@ -22,6 +22,7 @@ float(string name) has_extension =
 void() worldspawn =
 {
     in_barn = self.message == "The barn";
+    precache_model("progs/player.mdl");     // every engine insists on it
     hud_start();
     spoils_start();
     gates_start();

@@ -35,8 +35,9 @@ void() test_a_copy_is_linked_where_it_stands = {
     remove(a);
     traceline('0 0 50', '200 0 50', FALSE, make("gun", 0));
     assert(trace_ent == b && b.health == 7);
-    expect_fault("cannot write to the world");
     copyentity(b, world);
+    copyentity(b, a);
+    assert(world.health == 0 && a.solid == SOLID_NOT);
 };
 
 void() test_each_wall_is_a_surface = {

@@ -17,50 +17,40 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod builtins;
-mod census;
-mod clients;
-mod collision;
-mod commands;
-mod console;
-mod cvars;
-mod debug;
+// The rooms, lowest first. Each uses only those before it, which a test checks.
 mod defs;
-mod entities;
-mod extension;
-mod files;
-mod level;
-mod math;
-mod monsters;
-mod output;
-mod physics;
-mod precache;
-mod probe;
+
+mod host;
+
+mod state;
+
+mod runtime;
+
+mod sim;
+
+mod builtins;
+
+mod boot;
 mod save;
 mod script;
-mod selector;
-mod server;
-mod staging;
-mod survey;
-mod travel;
-mod value;
-mod work;
 
-pub use clients::Action;
-pub use collision::{Collision, Hit, Obstacles};
-pub use defs::{Fields, Flags, Globals, MoveType, Solid};
-pub use extension::{Builtin, Extension, Extensions, Notice};
-pub use files::{FileError, Files};
-pub use level::Level;
-pub use math::{Axes, angle_vectors};
-pub use output::{Event, Note, Output, json_text};
-pub use physics::STEP_HEIGHT;
-pub use probe::{Mark, Phase, Usage};
+pub use defs::layout::{Fields, Flags, Globals, MoveType, Solid};
+pub use defs::math::{Axes, angle_vectors};
+pub use defs::selector::Selector;
+pub use defs::value::{Value, whole_fields};
+pub use host::engine_limits::{EngineStop, Engines};
+pub use host::files::{FileError, Files, Level};
+pub use host::options::{Collision, Options};
+pub use host::output::{Event, Note, Output, json_text};
+pub use runtime::Server;
+pub use runtime::extension::{Builtin, Extension, ExtensionState, Extensions, Notice};
+pub use runtime::probe::{Mark, Phase, Usage};
+pub use runtime::snapshot::Snapshot;
 pub use save::Save;
 pub use script::Script;
-pub use selector::Selector;
-pub use server::{Options, Server};
-pub use value::{Value, whole_fields};
+pub use sim::clients::Action;
+pub use sim::collision::{Hit, Obstacles};
+pub use sim::physics::STEP_HEIGHT;
 
 /// The result of anything that may run QuakeC.
 pub type Result<T = ()> = std::result::Result<T, pegasus_vm::Fault>;

@@ -48,7 +48,7 @@ fn configs_follow_the_search_order_and_set_wins() {
         .write("q/id1/pak0.pak", pak(&[("quake.rc", b"exec a.cfg;exec b.cfg\nstuffcmds\nstartdemos d")]))
         .write("q/id1/quake.rc", "temp1 9 // paks come before loose files")
         .write("q/One/a.cfg", "temp1 1")
-        .write("q/two/A.CFG", "\u{feff}TEMP1 \"2\"\r\n// no; saved1 7\r\nbind x \"a; saved1 8\"\r\nfov 110\r\nskill 2")
+        .write("q/two/A.CFG", "\u{feff}temp1 \"2\"\r\nTEMP1 3\r\n// no saved1 7\r\nbind x \"a; saved1 8\"\r\nfov 110\r\nskill 2")
         .write("q/id1/b.cfg", "alias hard \"saved2 5; skill 3\"\nhard\nexec b.cfg");
     let run = |flags| scratch.ok(&format!("run mod/a.qc --basedir q --frames 0 {flags}"));
     assert_eq!(run("--game one --game two --set skill=0").stdout, "2 0 5 0 0 ");

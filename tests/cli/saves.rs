@@ -79,6 +79,7 @@ fn a_save_reads_the_same_as_windows_or_another_engine_writes_it() {
         clean.split_inclusive('\n').filter(|line| !line.starts_with("//")).collect();
     let forms = [
         format!("\u{feff}{}", clean.replace('\n', "\r\n")),
+        foreign.replacen("5\n", "6\nid1\n", 1),
         foreign.replace("two\\nlines \\\\", "two\nlines \\"),
         foreign.replace("\\'", "\\\"").replace("\"health\"", "\"ping\" \"5\"\n\"health\"")
             + "/*\n// DarkPlaces extended savegame\n*/\n",
@@ -94,14 +95,13 @@ fn a_damaged_or_foreign_save_is_refused_with_the_line_and_the_cause() {
     let scratch = saved();
     let clean = scratch.read("a.sav");
     for (good, bad, cause) in [
-        ("5\n", "6\n", "version 6"),
+        ("5\n", "7\n", "version 7"),
         ("barn\n", "../barn\n", "not a map's name"),
         ("\"keeper\" \"2\"", "\"keeper\" \"99\"", "entities, not `99`"),
         ("\"health\" \"8\"", "\"health\" \"8x\"", "must be a number"),
         ("\"3 -4 0.25\"", "\"3 -4\"", "three numbers"),
         ("\"keep\"", "\"ogre_run1\"", "no function `ogre_run1`"),
-        ("\"motto\"", "\"mana\"", "`mana` is not a field of this mod"),
-        ("\"count\"", "\"score\"", "`score` is not a global of this mod"),
+        ("\"motto\"", "\"mot to\"", "is a quote missing?"),
         ("\"classname\" \"keeper\"", "\"model\" \"*99\"", "not a model of this map"),
         ("slots 1", "slots 0", "is damaged"),
     ] {
@@ -176,4 +176,30 @@ fn what_was_precached_late_is_kept_and_a_stray_model_index_is_noted() {
     scratch.write("bare.sav", scratch.read("one.sav").replace("// pegasus model", "//"));
     let notes = scratch.ok("run mod.qc --load bare.sav --frames 0").stderr;
     assert!(notes.contains("name no precached model") && notes.contains("of imp"), "{notes}");
+}
+
+#[test]
+fn a_value_that_the_mod_has_no_place_for_is_left_out_with_a_note() {
+    let scratch = saved();
+    let clean = scratch.read("a.sav");
+    let global = clean.replace("\"count\"", "\"bodyque_head\" \"2\"\n\"count\"");
+    scratch.write("more.sav", global.replace("\"motto\"", "\"colormod\" \"1 1 1\"\n\"motto\""));
+    let notes = scratch.ok("run mod.qc --load more.sav --frames 0 --save b.sav").stderr;
+    assert!(notes.contains("no place for: field colormod, global bodyque_head\n"), "{notes}");
+    assert_eq!(scratch.read("b.sav"), clean);
+}
+
+#[test]
+fn a_null_string_loads_as_a_new_one_and_a_test_of_it_is_noted() {
+    let source = r#"string nothing, untested;
+        void() worldspawn = {};
+        void() StartFrame = { if (time > 1.15) { if (nothing) dprint("set "); else dprint("null "); } };"#;
+    let scratch = Scratch::new();
+    assert_eq!(
+        scratch.write("a.qc", source).ok("run a.qc --frames 1 --save a.sav").stdout,
+        "null "
+    );
+    let loaded = scratch.ok("run a.qc --frames 1 --load a.sav");
+    assert_eq!(loaded.stdout, "set ");
+    assert!(loaded.stderr.contains("`if (string)`") && loaded.stderr.contains(": nothing\n"));
 }

@@ -19,6 +19,6 @@ mod words;
 
 pub use checksum::crc16;
 pub use encoding::{decode, readable};
-pub use number::leading_number;
+pub use number::{cvar_number, leading_integer, leading_number};
 pub use path::find_any_case;
 pub use words::{Word, Words};

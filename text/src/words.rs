@@ -19,7 +19,9 @@ impl Word<'_> {
 }
 
 /// Splits text as the engine does: at white space and around `{`, `}`, `(`, `)` and `'`, skipping
-/// `//` and `/* */` comments. A zero byte ends the text.
+/// `//` and `/* */` comments. A `:` that starts a word stands alone, a byte above 127 is white space
+/// unless quoted, and a zero byte ends the text.
+#[doc(alias = "COM_Parse")]
 #[derive(Clone, Debug)]
 pub struct Words<'a> {
     rest: &'a [u8],
@@ -36,6 +38,11 @@ impl<'a> Words<'a> {
     /// The line reached so far, for an error at the end of the text.
     pub fn line(&self) -> u32 {
         self.line
+    }
+
+    /// The text after the last word, with the white space before it.
+    pub fn rest(&self) -> &'a [u8] {
+        self.rest
     }
 
     fn take(&mut self, count: usize) -> &'a [u8] {
@@ -56,8 +63,10 @@ impl<'a> Iterator for Words<'a> {
 
     fn next(&mut self) -> Option<Word<'a>> {
         let is_mark = |byte: u8| b"{}()'".contains(&byte);
+        // The engine compares a signed `char`.
+        let is_space = |byte: u8| byte as i8 <= b' ' as i8;
         loop {
-            self.take_until(|rest| rest[0] > b' ');
+            self.take_until(|rest| !is_space(rest[0]));
             let line = self.line;
             let word = |text, quoted| Some(Word { text, quoted, line });
             match self.rest {
@@ -74,10 +83,12 @@ impl<'a> Iterator for Words<'a> {
                     self.take(1);
                     return word(text, true);
                 }
-                &[first, ..] if is_mark(first) => return word(self.take(1), false),
+                &[first, ..] if is_mark(first) || first == b':' => {
+                    return word(self.take(1), false);
+                }
                 _ => {
                     return word(
-                        self.take_until(|rest| rest[0] <= b' ' || is_mark(rest[0])),
+                        self.take_until(|rest| is_space(rest[0]) || is_mark(rest[0])),
                         false,
                     );
                 }
@@ -93,4 +104,10 @@ fn splits_words_and_counts_lines() {
     let expected: [(&[u8], _, _); 4] =
         [(b"{", false, 1), (b"key\"s", false, 1), (b"}\nx", false, 3), (b"}", true, 4)];
     assert_eq!(words, expected);
+}
+
+#[test]
+fn colons_and_high_bytes_split_as_in_the_engine() {
+    let words: Vec<_> = Words::new(b":a host:1 b\xe1c \"\xe1\"").map(|word| word.text).collect();
+    assert_eq!(words, [&b":"[..], b"a", b"host:1", b"b", b"c", b"\xe1"]);
 }

@@ -36,6 +36,7 @@ struct Fight {
     last_hurt: f64,
 }
 
+#[derive(Clone)]
 pub(super) struct Bot {
     pub(super) client: Entity,
     name: String,

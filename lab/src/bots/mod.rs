@@ -13,6 +13,7 @@ pub use tally::Tally;
 /// How often bots look around. They steer in every frame.
 const GLANCES_PER_SECOND: f64 = 10.0;
 
+#[derive(Clone)]
 pub(crate) struct Bots {
     bots: Vec<Bot>,
     pub(crate) tally: Tally,

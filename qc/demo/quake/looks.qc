@@ -12,7 +12,6 @@ void() looks_start =
 {
     local float style;
 
-    precache_model("progs/player.mdl");
     precache_model("progs/v_shot.mdl");
     precache_sound("weapons/guncock.wav");
     for (style = 0; style < 64; style = style + 1)

@@ -1,10 +1,12 @@
 //! The server's console: printing, errors, cvars and commands.
 
 use super::messages::require_client;
-use crate::work::{BYTE, CALL, VISIT};
-use crate::{Builtin, Result, Server, Value, fault, json_text, whole_fields};
+use super::rerelease::message_arguments;
+use crate::host::budget::{BYTE, CALL, VISIT};
+use crate::sim::client_commands::{run_client_command, set_colour};
+use crate::{Builtin, Engines, Result, Server, Value, fault, json_text, whole_fields};
 use pegasus_text::readable;
-use pegasus_vm::{Entity, truncate};
+use pegasus_vm::{Entity, Fault, FaultKind, truncate};
 use serde_json::json;
 
 pub(super) const BUILTINS: &[Builtin] = &[
@@ -14,7 +16,7 @@ pub(super) const BUILTINS: &[Builtin] = &[
     Builtin::new(25, "dprint", dprint),
     Builtin::new(28, "coredump", |server| dump(server, server.entities().collect())),
     Builtin::new(31, "eprint", |server| dump(server, vec![server.entity_argument(0)?])),
-    Builtin::new(45, "cvar", |server| server.answer(server.cvar(server.string_argument(0)?))),
+    Builtin::new(45, "cvar", cvar),
     Builtin::new(46, "localcmd", localcmd),
     Builtin::new(70, "changelevel", changelevel),
     Builtin::new(72, "cvar_set", cvar_set),
@@ -26,7 +28,7 @@ pub(super) const BUILTINS: &[Builtin] = &[
 ];
 
 fn dprint(server: &mut Server) -> Result {
-    let text = server.message_arguments(0)?;
+    let text = message_arguments(server, 0)?;
     server.print(&text);
     Ok(())
 }
@@ -54,28 +56,39 @@ fn dump(server: &mut Server, entities: Vec<Entity>) -> Result {
 }
 
 fn complaint(server: &Server) -> Result<String> {
-    let text = readable(&server.message_arguments(0)?);
+    let text = readable(&message_arguments(server, 0)?);
     Ok(format!("{}; self is {}", text.trim_end(), server.describe(server.this()?)))
 }
 
 fn error(server: &mut Server) -> Result {
-    fault!("the mod called error(): {}", complaint(server)?)
+    Err(Fault::of_kind(FaultKind::Error, format!("the mod called error(): {}", complaint(server)?)))
 }
 
 /// Unlike `error`, this only removes `self`.
 fn objerror(server: &mut Server) -> Result {
     let (entity, complaint) = (server.this()?, complaint(server)?);
     if entity == Entity::WORLD {
-        fault!("the mod called objerror(): {complaint}");
+        return Err(Fault::of_kind(
+            FaultKind::Error,
+            format!("the mod called objerror(): {complaint}"),
+        ));
     }
+    server.would_stop(Engines::Id, &format!("objerror in {}", server.caller()));
     server.note("entities removed by objerror", complaint);
     server.remove(entity)
 }
 
+fn cvar(server: &mut Server) -> Result {
+    let name = server.string_argument(0)?;
+    let value = server.cvar(name);
+    server.state.extensions_offered |= name == b"pr_checkextension" && value != 0.0;
+    server.answer(value)
+}
+
 fn cvar_set(server: &mut Server) -> Result {
     let (name, value) = (server.string_argument(0)?.to_vec(), server.joined_arguments(1)?);
-    if server.cvars.text(&name).is_some() {
-        server.cvars.set(&name, &value);
+    if server.state.cvars.text(&name).is_some() {
+        server.state.cvars.set(&name, &value);
     } else {
         server.note("cvars set by the mod that do not exist (--set creates one)", readable(&name));
     }
@@ -83,37 +96,47 @@ fn cvar_set(server: &mut Server) -> Result {
 }
 
 fn cvar_string(server: &mut Server) -> Result {
-    let text = server.cvars.text(server.string_argument(0)?).unwrap_or_default().to_vec();
+    let text = server.state.cvars.text(&server.joined_arguments(0)?).unwrap_or_default().to_vec();
     server.answer_text(&text)
 }
 
 fn localcmd(server: &mut Server) -> Result {
     let text = server.joined_arguments(0)?;
-    server.console.append(&text);
+    server.state.commands.append(&text);
     server.emit("localcmd", None, |_| json!({ "text": json_text(&text) }));
     Ok(())
 }
 
 fn changelevel(server: &mut Server) -> Result {
     let map = server.text_argument(0)?.to_vec();
-    if !std::mem::replace(&mut server.world.leaving, true) {
-        server.console.append(&[b"changelevel ", map.as_slice(), b"\n"].concat());
+    if server.state.next_map.is_none() {
+        server.state.commands.append(&[b"changelevel ", map.as_slice(), b"\n"].concat());
         server.emit("changelevel", None, |_| json!({ "text": json_text(&map) }));
+        server.state.next_map = Some(map);
     }
     Ok(())
 }
 
+/// The first argument, if it is a client in the game. The extensions only warn of any other entity.
+fn client_argument(server: &mut Server) -> Result<Option<Entity>> {
+    let entity = server.entity_argument(0)?;
+    if !server.is_client(entity) {
+        server.note("commands for something other than a client, ignored in", server.caller());
+    }
+    Ok(server.is_client(entity).then_some(entity))
+}
+
 fn clientcommand(server: &mut Server) -> Result {
-    let client = require_client(server, server.vm.argument(0), "clientcommand's first argument")?;
+    let Some(client) = client_argument(server)? else { return Ok(()) };
     let text = server.text_argument(1)?.to_vec();
-    server.run_command(client, &text)
+    run_client_command(server, client, &text)
 }
 
 /// The shirt is in the high four bits, and the trousers in the low four.
 fn setcolor(server: &mut Server) -> Result {
-    let client = require_client(server, server.vm.argument(0), "setcolor's first argument")?;
+    let Some(client) = client_argument(server)? else { return Ok(()) };
     let colours = truncate(server.float_argument(1)) as u8;
-    server.set_colour(client, colours & 15);
+    set_colour(server, client, colours & 15);
     server.emit("colours", None, |_| json!({ "entity": client.0, "colours": colours }));
     Ok(())
 }

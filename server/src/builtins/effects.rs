@@ -5,6 +5,7 @@ use Argument::*;
 use pegasus_progs::Kind;
 use pegasus_vm::{Entity, truncate};
 use serde_json::{Map, json};
+use std::sync::Arc;
 
 pub(super) const BUILTINS: &[Builtin] = &[
     Builtin::new(232, "clientstat", |server| {
@@ -67,19 +68,20 @@ fn describe(
         }
         Effect(name) => {
             let place = (truncate(server.float_argument(index)) as usize).checked_sub(1)?;
-            (name, json_text(server.world.precache.effects.get(place)?).into())
+            (name, json_text(server.state.precache.effects.get(place)?).into())
         }
     })
 }
 
 fn particleeffectnum(server: &mut Server) -> Result {
     let name = server.text_argument(0)?.to_vec();
-    server.charge(server.world.precache.effects.len() * (1 + name.len()));
-    let effects = &mut server.world.precache.effects;
+    server.charge(server.state.precache.effects.len() * (1 + name.len()));
+    let effects = &server.state.precache.effects;
     let number = match effects.iter().position(|known| known.eq_ignore_ascii_case(&name)) {
         Some(place) => place + 1,
         None if name.is_empty() || effects.len() == MAX_EFFECTS => 0,
         None => {
+            let effects = &mut Arc::make_mut(&mut server.state.precache).effects;
             effects.push(name);
             effects.len()
         }

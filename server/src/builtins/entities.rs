@@ -1,7 +1,11 @@
 //! Making, placing and finding entities.
 
-use crate::work::VISIT;
-use crate::{Builtin, Fields, Result, Server, Solid, fault, json_text};
+use crate::host::budget::VISIT;
+use crate::host::engine_limits::STATICS;
+use crate::sim::engine_checks::check_model_is_precached;
+use crate::sim::precache;
+use crate::{Builtin, Engines, Fields, Result, Server, Solid, fault, json_text};
+use glam::Vec3;
 use pegasus_bsp::Bounds;
 use pegasus_text::readable;
 use pegasus_vm::{Entity, Str};
@@ -33,13 +37,22 @@ fn return_name(server: &mut Server) -> Result {
     server.answer(server.vm.argument::<Str>(0))
 }
 
+/// The engines refuse even a name that they have already.
+fn check_not_late(server: &mut Server) {
+    if server.state.running {
+        server.would_stop(Engines::IdAndQuakeSpasm, "a precache after the level began");
+    }
+}
+
 fn precache_sound(server: &mut Server) -> Result {
-    server.precache_sound(server.vm.argument(0))?;
+    check_not_late(server);
+    precache::precache_sound(server, server.vm.argument(0))?;
     return_name(server)
 }
 
 fn precache_model(server: &mut Server) -> Result {
-    server.precache_model(server.vm.argument(0))?;
+    check_not_late(server);
+    precache::precache_model(server, server.vm.argument(0))?;
     return_name(server)
 }
 
@@ -67,10 +80,10 @@ fn setsize(server: &mut Server) -> Result {
 
 fn setmodel(server: &mut Server) -> Result {
     let (entity, name) = (server.entity_argument(0)?, server.string_argument(1)?);
-    let Some(&index) = server.world.precache.model_indices.get(name) else {
+    let Some(&index) = server.state.precache.model_indices.get(name) else {
         fault!("setmodel: \"{}\" was not precached", readable(name));
     };
-    let model = &server.world.precache.models[index];
+    let model = &server.state.precache.models[index];
     let (name, bounds) = (model.name, model.bounds);
     let fields = server.entity_mut(entity);
     (fields.model, fields.modelindex) = (name, index as f32);
@@ -79,6 +92,9 @@ fn setmodel(server: &mut Server) -> Result {
 
 fn makestatic(server: &mut Server) -> Result {
     let entity = server.entity_argument(0)?;
+    check_model_is_precached(server, server.entity(entity).model);
+    server.state.statics += 1;
+    server.check_limit(STATICS, server.state.statics);
     server.emit("static", None, |server| {
         let fields = server.entity(entity);
         let model = json_text(server.vm.string(fields.model).unwrap_or_default());
@@ -89,8 +105,9 @@ fn makestatic(server: &mut Server) -> Result {
 
 fn nextent(server: &mut Server) -> Result {
     let after = server.entity_argument(0)?;
-    let next = server.entities_after(after).next();
-    server.charge(next.map_or(server.world.slots.len(), |next| next.0 as usize) - after.0 as usize);
+    let next = server.state.edicts.live_after(after).next();
+    server
+        .charge(next.map_or(server.state.edicts.len(), |next| next.0 as usize) - after.0 as usize);
     server.answer(next.unwrap_or(Entity::WORLD))
 }
 
@@ -111,34 +128,36 @@ fn has_float(server: &Server, first: usize) -> Result<impl Fn(&Entity) -> bool> 
 
 fn find(server: &mut Server) -> Result {
     let after = server.entity_argument(0)?;
-    let found = server.entities_after(after).find(has_string(server, 1)?);
+    let found = server.state.edicts.live_after(after).find(has_string(server, 1)?);
     answer_search(server, after, found)
 }
 
 fn count_search(server: &mut Server, entities: usize) -> Result {
-    server.counters.searched += entities as u64;
+    server.state.counters.searched += entities as u64;
     server.spend(entities * VISIT)
 }
 
 fn answer_search(server: &mut Server, after: Entity, found: Option<Entity>) -> Result {
-    let last = found.map_or(server.world.slots.len() as u32 - 1, |found| found.0);
+    let last = found.map_or(server.state.edicts.len() as u32 - 1, |found| found.0);
     count_search(server, (last - after.0) as usize)?;
     server.answer(found.unwrap_or(Entity::WORLD))
 }
 
 fn findfloat(server: &mut Server) -> Result {
     let after = server.entity_argument(0)?;
-    let found = server.entities_after(after).find(has_float(server, 1)?);
+    let found = server.state.edicts.live_after(after).find(has_float(server, 1)?);
     answer_search(server, after, found)
 }
 
 fn findchain(server: &mut Server) -> Result {
-    let found = server.entities_after(Entity::WORLD).filter(has_string(server, 0)?).collect();
+    let found =
+        server.state.edicts.live_after(Entity::WORLD).filter(has_string(server, 0)?).collect();
     answer_chain(server, found)
 }
 
 fn findchainfloat(server: &mut Server) -> Result {
-    let found = server.entities_after(Entity::WORLD).filter(has_float(server, 0)?).collect();
+    let found =
+        server.state.edicts.live_after(Entity::WORLD).filter(has_float(server, 0)?).collect();
     answer_chain(server, found)
 }
 
@@ -148,7 +167,7 @@ fn answer_chain(server: &mut Server, entities: Vec<Entity>) -> Result {
         ..=2 => (std::mem::offset_of!(Fields, chain) / 4) as u16,
         _ => server.field_argument(2, 1)?,
     };
-    count_search(server, server.world.slots.len() - 1)?;
+    count_search(server, server.state.edicts.len() - 1)?;
     let mut head = Entity::WORLD;
     for entity in entities {
         server.vm.set_field(entity, field, std::mem::replace(&mut head, entity));
@@ -161,8 +180,10 @@ fn copyentity(server: &mut Server) -> Result {
     let from = server.entity_argument(0)?;
     let to =
         if server.vm.argument_count() > 1 { server.entity_argument(1) } else { server.spawn() }?;
-    if to == Entity::WORLD || !server.is_live(from) || !server.is_live(to) {
-        fault!("copyentity cannot write to the world, nor copy to or from a removed entity");
+    if from == Entity::WORLD || to == Entity::WORLD || !server.is_live(from) || !server.is_live(to)
+    {
+        server.note("copies to or from the world or a removed entity, ignored in", server.caller());
+        return Ok(());
     }
     let words = server.vm.entity_words(from).to_vec();
     server.charge(words.len());
@@ -171,17 +192,24 @@ fn copyentity(server: &mut Server) -> Result {
     server.answer(to)
 }
 
+/// The engine subtracts in double precision, and gives up on the first axis that is too far.
+fn is_beyond(fields: &Fields, centre: Vec3, radius: f32) -> bool {
+    let middle = fields.origin.as_dvec3() + (fields.mins + fields.maxs).as_dvec3() * 0.5;
+    let gap = (centre.as_dvec3() - middle).as_vec3();
+    let (squares, most) = (gap * gap, radius * radius);
+    squares.x > most || squares.x + squares.y > most || squares.x + squares.y + squares.z > most
+}
+
 fn findradius(server: &mut Server) -> Result {
     let (centre, radius) = (server.vector_argument(0), server.float_argument(1));
     let mut chain = Entity::WORLD;
-    count_search(server, server.world.slots.len())?;
-    for entity in server.all_slots().skip(1) {
+    count_search(server, server.state.edicts.len())?;
+    for entity in server.state.edicts.all().skip(1) {
         let fields = server.entity(entity);
         if fields.solid == Solid::NOT || !server.is_live(entity) {
             continue;
         }
-        let beyond = centre.distance_squared(fields.centre()) > radius * radius;
-        if !beyond {
+        if !is_beyond(fields, centre, radius) {
             server.entity_mut(entity).chain = std::mem::replace(&mut chain, entity);
         }
     }

@@ -1,16 +1,15 @@
-//! FRIK_FILE. A mod reads from its game folders, and writes only under `data/` in a folder that is
-//! set aside for it.
+//! FRIK_FILE. A mod reads from its game folders, and writes only under `data/`: to memory, and to
+//! the write folder too if the user has named one.
 
-use crate::files::{Name, read_loose};
-use crate::work::BYTE;
-use crate::{Builtin, FileError, Result, Server, fault};
-use pegasus_text::{decode, find_any_case};
-use pegasus_vm::{Fault, Str, truncate};
-use std::collections::BTreeSet;
-use std::fs::{self, File};
-use std::io::{self, BufRead, Cursor, Write};
-use std::path::{Path, PathBuf};
-use tempfile::TempDir;
+use crate::host::budget::BYTE;
+use crate::host::files::Name;
+use crate::host::write_folder;
+use crate::state::mod_files::Handle;
+use crate::{Builtin, FileError, Server, fault};
+use pegasus_text::decode;
+use pegasus_vm::{Str, truncate};
+
+type Result<T = (), E = pegasus_vm::Fault> = std::result::Result<T, E>;
 
 pub(super) const BUILTINS: &[Builtin] = &[
     Builtin::new(110, "fopen", fopen),
@@ -28,149 +27,102 @@ const MAX_DEPTH: usize = 8;
 const OPENING: usize = 1 << 20;
 const WRITING: usize = 1 << 12;
 
-/// A mod's open files, and what it has written.
-#[derive(Debug, Default)]
-pub(crate) struct Sandbox {
-    handles: Vec<Option<Handle>>,
-    /// Made at the first write, unless the user has named a folder.
-    scratch: Option<TempDir>,
-    written: BTreeSet<String>,
-    written_bytes: usize,
-}
-
-#[derive(Debug)]
-enum Handle {
-    Reading(Cursor<Vec<u8>>),
-    Writing(File, PathBuf),
-}
-
-impl Sandbox {
-    pub(crate) fn close_all(&mut self) {
-        self.handles.clear();
-    }
-
-    fn bytes_open(&self) -> usize {
-        let size = |handle: &Handle| match handle {
-            Handle::Reading(text) => text.get_ref().len(),
-            Handle::Writing(..) => 0,
-        };
-        self.handles.iter().flatten().map(size).sum()
-    }
-
-    fn free_place(&mut self) -> Option<usize> {
-        self.handles.resize_with(MAX_OPEN, || None);
-        self.handles.iter().position(Option::is_none)
-    }
-}
-
 /// Gives a handle, or -1. The modes are 0 to read, 1 to append and 2 to write.
 fn fopen(server: &mut Server) -> Result {
     server.charge(OPENING);
     let name = String::from_utf8_lossy(server.text_argument(0)?).into_owned();
-    let opened = Name::new(&name).and_then(|name| {
-        let refused = |cause: &str| FileError::refused(name.as_str(), cause);
-        let full = || refused(&format!("too many files are open: the limit is {MAX_OPEN}"));
-        let place = server.sandbox.free_place().ok_or_else(full)?;
-        server.sandbox.handles[place] = match truncate(server.float_argument(1)) {
-            0 => open_to_read(server, &name)?,
-            mode @ (1 | 2) => Some(open_to_write(server, &name, mode == 1)?),
-            _ => return Err(refused("the mode is not 0, 1 or 2")),
-        };
-        Ok(server.sandbox.handles[place].as_ref().map(|_| place))
-    });
-    let place = opened.unwrap_or_else(|error| {
+    let number = open(server, &name, truncate(server.float_argument(1))).unwrap_or_else(|error| {
         server.note_refusal(&error);
         None
     });
-    server.answer(place.map_or(-1.0, |place| place as f32))
+    server.answer(number.map_or(-1.0, |number| number as f32))
+}
+
+fn open(server: &mut Server, name: &str, mode: i32) -> Result<Option<usize>, FileError> {
+    let name = Name::new(name)?;
+    let refused = |cause: &str| Err(FileError::refused(name.as_str(), cause));
+    let handles = &server.state.mod_files.handles;
+    let number = handles.iter().position(Option::is_none).unwrap_or(handles.len());
+    if number == MAX_OPEN {
+        return refused(&format!("too many files are open: the limit is {MAX_OPEN}"));
+    }
+    let handle = match mode {
+        0 => open_to_read(server, &name)?,
+        1 | 2 => Some(open_to_write(server, under_data(&name), mode == 1)?),
+        _ => return refused("the mode is not 0, 1 or 2"),
+    };
+    let handles = &mut server.state.mod_files.handles;
+    handles.resize(handles.len().max(number + 1), None);
+    Ok(handle.map(|handle| handles[number] = Some(handle)).map(|()| number))
 }
 
 fn under_data(name: &Name) -> String {
     format!("data/{}", name.as_str().strip_prefix("data/").unwrap_or(name.as_str()))
 }
 
-fn write_folder(server: &Server) -> Option<&Path> {
-    server.options.write_folder.as_deref().or(server.sandbox.scratch.as_ref().map(TempDir::path))
-}
-
-/// Where a file is or would be under `folder`, provided that no link lies on the way.
-fn resolve(folder: &Path, name: &str) -> io::Result<PathBuf> {
-    name.split('/').try_fold(folder.to_owned(), |folder, part| {
-        let path = find_any_case(&folder, part).unwrap_or_else(|| folder.join(part));
-        match path.symlink_metadata() {
-            Ok(found) if !(found.is_file() || found.is_dir()) => {
-                Err(io::Error::other("a link or a device lies on its path"))
-            }
-            _ => Ok(path),
-        }
-    })
-}
-
-/// What the mod has written comes first, then the game's `data/`, then the rest of the game.
-fn open_to_read(server: &Server, name: &Name) -> std::result::Result<Option<Handle>, FileError> {
-    let (data, files) = (under_data(name), &server.options.files);
-    let refused = |cause| FileError::refused(name.as_str(), cause);
-    let own =
-        write_folder(server).map(|folder| resolve(folder, &data)).transpose().map_err(refused)?;
-    let bytes = if let Some(path) = own.filter(|path| path.is_file()) {
-        read_loose(&path).map_err(refused)?
-    } else if let Some(found) = files.find(&data)? {
-        found.bytes
-    } else if let Some(found) = files.find(name.as_str())? {
-        found.bytes
-    } else {
-        return Ok(None);
-    };
-    server.charge(bytes.len() * BYTE);
-    if server.sandbox.bytes_open() + bytes.len() > MAX_BYTES {
-        let cause = format!("open files may hold {} MiB in all", MAX_BYTES >> 20);
-        return Err(refused(io::Error::other(cause)));
+/// A file under `data/`: what this run has written comes first, then an earlier run's, then the game's.
+fn find_data(server: &Server, data: &str) -> Result<Option<Vec<u8>>, FileError> {
+    if let Some(own) = server.state.mod_files.content(data) {
+        return Ok(Some(own.to_vec()));
     }
-    Ok(Some(Handle::Reading(Cursor::new(decode(&bytes).into_owned()))))
+    if let Some(folder) = &server.options.write_folder
+        && let Some(kept) =
+            write_folder::read(folder, data).map_err(|cause| FileError::refused(data, cause))?
+    {
+        return Ok(Some(kept));
+    }
+    Ok(server.options.files.find(data)?.map(|found| found.bytes))
 }
 
-fn open_to_write(
-    server: &mut Server,
-    name: &Name,
-    append: bool,
-) -> std::result::Result<Handle, FileError> {
-    let data = under_data(name);
-    let refused = |cause| FileError::refused(&data, cause);
-    let written = &mut server.sandbox.written;
-    if data.split('/').count() > MAX_DEPTH
-        || (written.len() == MAX_WRITTEN_FILES && !written.contains(&data))
+fn open_to_read(server: &Server, name: &Name) -> Result<Option<Handle>, FileError> {
+    let bytes = match find_data(server, &under_data(name))? {
+        None => server.options.files.find(name.as_str())?.map(|found| found.bytes),
+        found => found,
+    };
+    let Some(bytes) = bytes else { return Ok(None) };
+    server.charge(bytes.len() * BYTE);
+    if server.state.mod_files.bytes_open() + bytes.len() > MAX_BYTES {
+        let cause = format!("open files may hold {} MiB in all", MAX_BYTES >> 20);
+        return Err(FileError::refused(name.as_str(), cause));
+    }
+    Ok(Some(Handle::Reading { text: decode(&bytes).into(), position: 0 }))
+}
+
+fn open_to_write(server: &mut Server, name: String, append: bool) -> Result<Handle, FileError> {
+    let files = &server.state.mod_files;
+    let own_size = files.content(&name).map(<[u8]>::len);
+    if name.split('/').count() > MAX_DEPTH
+        || (own_size.is_none() && files.written.len() == MAX_WRITTEN_FILES)
     {
         let cause = format!("a mod may write {MAX_WRITTEN_FILES} files, up to {MAX_DEPTH} deep");
-        return Err(refused(io::Error::other(cause)));
+        return Err(FileError::refused(name, cause));
     }
-    let is_new = written.insert(data.clone());
-    let folder = match write_folder(server) {
-        Some(folder) => folder.to_owned(),
-        None => server.sandbox.scratch.insert(TempDir::new().map_err(refused)?).path().to_owned(),
-    };
-    let path = resolve(&folder, &data).map_err(refused)?;
-    // What is appended to a file of the game goes to a copy.
-    let earlier = if append && !path.exists() { server.options.files.find(&data)? } else { None };
-    fs::create_dir_all(path.parent().unwrap_or(&folder)).map_err(refused)?;
-    let mut options = File::options();
-    let file = options.create(true).write(true).append(append).truncate(!append).open(&path);
-    let mut file = file.map_err(refused)?;
-    if let Some(found) = earlier {
-        server.charge(found.bytes.len() * BYTE);
-        write(&mut server.sandbox.written_bytes, &mut file, &found.bytes).map_err(refused)?;
+    match own_size {
+        _ if !append => write(server, &name, 0, &[])?,
+        Some(_) => {}
+        // What is appended to a file of the game goes to a copy.
+        None => write(server, &name, 0, &find_data(server, &name)?.unwrap_or_default())?,
     }
-    if is_new && server.sandbox.scratch.is_some() {
-        server.note("files that the mod wrote to a scratch folder (--write-dir keeps them)", &data);
+    if own_size.is_none() && server.options.write_folder.is_none() {
+        server.note("files that the mod wrote for this run only (--write-dir keeps them)", &name);
     }
-    Ok(Handle::Writing(file, path))
+    Ok(Handle::Writing { name })
 }
 
-fn write(total: &mut usize, file: &mut File, bytes: &[u8]) -> io::Result<()> {
-    *total += bytes.len();
-    if *total > MAX_BYTES {
-        return Err(io::Error::other(format!("a mod may write {} MiB in all", MAX_BYTES >> 20)));
+/// Keeps the first `kept` bytes of a file, and puts `bytes` after them.
+fn write(server: &mut Server, name: &str, kept: usize, bytes: &[u8]) -> Result<(), FileError> {
+    server.charge(WRITING + bytes.len() * BYTE);
+    if server.state.mod_files.written_bytes + bytes.len() > MAX_BYTES {
+        let cause = format!("a mod may write {} MiB in all", MAX_BYTES >> 20);
+        return Err(FileError::refused(name, cause));
     }
-    file.write_all(bytes)
+    if let Some(folder) = &server.options.write_folder {
+        server.charge(8 * WRITING);
+        write_folder::write(folder, name, kept, bytes)
+            .map_err(|cause| FileError::refused(folder.join(name).display(), cause))?;
+    }
+    server.state.mod_files.write(name, kept, bytes);
+    Ok(())
 }
 
 /// As in other engines, a bad handle is the mod's bug, but does not stop it.
@@ -178,13 +130,13 @@ fn note_misuse(server: &mut Server) {
     server.note("uses of a file that is not open that way, in", server.caller());
 }
 
-fn handle_argument(server: &Server) -> usize {
-    truncate(server.float_argument(0)) as usize
+fn handle_argument(server: &mut Server) -> Option<&mut Option<Handle>> {
+    let number = truncate(server.float_argument(0)) as usize;
+    server.state.mod_files.handles.get_mut(number)
 }
 
 fn fclose(server: &mut Server) -> Result {
-    let place = handle_argument(server);
-    if server.sandbox.handles.get_mut(place).and_then(Option::take).is_none() {
+    if handle_argument(server).and_then(Option::take).is_none() {
         note_misuse(server);
     }
     Ok(())
@@ -192,31 +144,24 @@ fn fclose(server: &mut Server) -> Result {
 
 /// The next line without its end, or the null string after the last.
 fn fgets(server: &mut Server) -> Result {
-    let (place, mut line) = (handle_argument(server), Vec::new());
-    match server.sandbox.handles.get_mut(place) {
-        Some(Some(Handle::Reading(text))) => {
-            text.read_until(b'\n', &mut line).map_err(|error| Fault::new(error.to_string()))?;
-        }
-        _ => note_misuse(server),
-    }
-    if line.is_empty() {
+    let Some(Some(Handle::Reading { text, position })) = handle_argument(server) else {
+        note_misuse(server);
         return server.answer(Str::NULL);
-    }
-    line.retain(|byte| !b"\r\n".contains(byte));
+    };
+    let Some(line) = text[*position..].split_inclusive(|&byte| byte == b'\n').next() else {
+        return server.answer(Str::NULL);
+    };
+    *position += line.len();
+    let line: Vec<u8> = line.iter().copied().filter(|byte| !b"\r\n".contains(byte)).collect();
     server.answer_text(&line)
 }
 
 fn fputs(server: &mut Server) -> Result {
-    let (place, text) = (handle_argument(server), server.joined_arguments(1)?);
-    server.charge(WRITING);
-    let Sandbox { handles, written_bytes, .. } = &mut server.sandbox;
-    match handles.get_mut(place) {
-        Some(Some(Handle::Writing(file, path))) => {
-            if let Err(cause) = write(written_bytes, file, &text) {
-                fault!("cannot write {}: {cause}", path.display());
-            }
-        }
-        _ => note_misuse(server),
-    }
-    Ok(())
+    let text = server.joined_arguments(1)?;
+    let Some(Some(Handle::Writing { name })) = handle_argument(server).cloned() else {
+        note_misuse(server);
+        return Ok(());
+    };
+    let size = server.state.mod_files.content(&name).unwrap_or_default().len();
+    write(server, &name, size, &text).or_else(|error| fault!("cannot write {error}"))
 }

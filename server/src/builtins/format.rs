@@ -1,7 +1,7 @@
 //! `sprintf`: C's conversions on QuakeC's values.
 
-use super::strings::MAX_TEXT;
-use crate::work::{BYTE, CALL};
+use crate::host::budget::{BYTE, CALL};
+use crate::state::strings::MAX_TEXT;
 use crate::{Builtin, Result, Server};
 use pegasus_text::readable;
 

@@ -1,6 +1,6 @@
 //! Angles, chance and arithmetic.
 
-use crate::math::whole_degrees;
+use crate::defs::math::whole_degrees;
 use crate::{Axes, Builtin, Result, Server, angle_vectors};
 use glam::Vec3;
 
@@ -12,8 +12,8 @@ pub(super) const BUILTINS: &[Builtin] = &[
     Builtin::new(60, "sin", |server| in_double(server, |x, _| x.sin())),
     Builtin::new(61, "cos", |server| in_double(server, |x, _| x.cos())),
     Builtin::new(62, "sqrt", |server| in_double(server, |x, _| x.sqrt())),
-    Builtin::new(94, "min", |server| extreme(server, f32::min)),
-    Builtin::new(95, "max", |server| extreme(server, f32::max)),
+    Builtin::new(94, "min", |server| extreme(server, |a, b| if b < a { b } else { a })),
+    Builtin::new(95, "max", |server| extreme(server, |a, b| if b > a { b } else { a })),
     Builtin::new(96, "bound", bound),
     Builtin::new(97, "pow", |server| in_double(server, f64::powf)),
     Builtin::new(471, "asin", |server| in_double(server, |x, _| x.asin())),
@@ -34,9 +34,14 @@ fn extreme(server: &mut Server, pick: fn(f32, f32) -> f32) -> Result {
     server.answer(others.fold(server.float_argument(0), pick))
 }
 
+/// As in DarkPlaces, a NaN becomes the lower bound.
 fn bound(server: &mut Server) -> Result {
     let [low, value, high] = [0, 1, 2].map(|index| server.float_argument(index));
-    server.answer(if value > high { high } else { value.max(low) })
+    server.answer(match value {
+        _ if value >= low && value < high => value,
+        _ if value >= low => high,
+        _ => low,
+    })
 }
 
 fn makevectors(server: &mut Server) -> Result {
@@ -47,7 +52,7 @@ fn makevectors(server: &mut Server) -> Result {
 }
 
 fn random(server: &mut Server) -> Result {
-    let draw = server.random.draw();
+    let draw = server.state.random.draw();
     server.answer(draw as f32 / 32767.0)
 }
 

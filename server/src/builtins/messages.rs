@@ -1,18 +1,21 @@
 //! What a mod sends to clients. With no clients to draw it, each message becomes an event.
 
-use crate::save::LIGHT_STYLES;
+use super::rerelease::message_arguments;
+use crate::sim::sound::{SOUND_BYTES, sound_event};
+use crate::state::LIGHT_STYLES;
 use crate::{Builtin, Result, Server, fault, json_text};
 use pegasus_text::readable;
 use pegasus_vm::{Entity, truncate};
 use serde_json::{Value, json};
+use std::sync::Arc;
 
 pub(super) const BUILTINS: &[Builtin] = &[
     Builtin::new(8, "sound", sound),
     Builtin::new(21, "stuffcmd", stuffcmd),
     Builtin::new(23, "bprint", |server| {
-        send_text(server, "print", None, &server.message_arguments(0)?)
+        send_text(server, "print", None, &message_arguments(server, 0)?)
     }),
-    Builtin::new(24, "sprint", |server| tell(server, "print", &server.message_arguments(1)?)),
+    Builtin::new(24, "sprint", |server| tell(server, "print", &message_arguments(server, 1)?)),
     Builtin::new(35, "lightstyle", lightstyle),
     Builtin::new(48, "particle", particle),
     Builtin::new(52, "WriteByte", |server| write_whole(server, 1)),
@@ -30,39 +33,12 @@ pub(super) const BUILTINS: &[Builtin] = &[
         write(server, 2, |server| server.vm.argument::<u32>(1).into())
     }),
     Builtin::new(73, "centerprint", |server| {
-        tell(server, "centerprint", &server.message_arguments(1)?)
+        tell(server, "centerprint", &message_arguments(server, 1)?)
     }),
     Builtin::new(74, "ambientsound", ambientsound),
 ];
 
-/// The sizes of messages in id's protocol. A sound takes a byte more for a volume or an attenuation.
-const SOUND_BYTES: u64 = 11;
 const PARTICLE_BYTES: u64 = 12;
-
-impl Server {
-    /// A splash or a thud from the physics.
-    pub(crate) fn engine_sound(&mut self, entity: Entity, name: &[u8]) {
-        self.counters.broadcast_bytes += SOUND_BYTES;
-        self.emit("sound", None, |server| sound_event(server, entity, name, 0, [1.0, 1.0]));
-    }
-}
-
-fn sound_event(
-    server: &Server,
-    entity: Entity,
-    name: &[u8],
-    channel: i32,
-    [volume, attenuation]: [f32; 2],
-) -> Value {
-    json!({
-        "entity": entity.0,
-        "name": json_text(name),
-        "origin": server.entity(entity).centre().to_array(),
-        "channel": channel,
-        "volume": volume,
-        "attenuation": attenuation,
-    })
-}
 
 /// The string argument at `index`, for an event; the builtin has already checked it.
 fn text_at(server: &Server, index: usize) -> &[u8] {
@@ -72,7 +48,7 @@ fn text_at(server: &Server, index: usize) -> &[u8] {
 /// Whether the sound named by the argument at `index` can play.
 fn is_precached(server: &mut Server, index: usize) -> Result<bool> {
     let name = server.string_argument(index)?;
-    let precached = server.world.precache.sounds.contains(name);
+    let precached = server.state.precache.sounds.contains(name);
     if !precached && !name.is_empty() {
         server.note("sounds played without a precache", readable(name));
     }
@@ -90,7 +66,7 @@ fn sound(server: &mut Server) -> Result {
         fault!("sound: attenuation {attenuation} is outside 0 to 4");
     }
     if is_precached(server, 2)? {
-        server.counters.broadcast_bytes +=
+        server.state.counters.broadcast_bytes +=
             SOUND_BYTES + u64::from(volume != 1.0) + u64::from(attenuation != 1.0);
         server.emit("sound", None, |server| {
             sound_event(server, entity, text_at(server, 2), channel, [volume, attenuation])
@@ -114,7 +90,7 @@ fn ambientsound(server: &mut Server) -> Result {
 }
 
 fn particle(server: &mut Server) -> Result {
-    server.counters.broadcast_bytes += PARTICLE_BYTES;
+    server.state.counters.broadcast_bytes += PARTICLE_BYTES;
     server.emit("particle", None, |server| {
         json!({
             "origin": server.vector_argument(0).to_array(),
@@ -129,8 +105,9 @@ fn particle(server: &mut Server) -> Result {
 fn lightstyle(server: &mut Server) -> Result {
     let (style, pattern) = (truncate(server.float_argument(0)), server.text_argument(1)?.to_vec());
     server.emit("lightstyle", None, |_| json!({ "style": style, "pattern": json_text(&pattern) }));
-    server.world.light_styles.resize(LIGHT_STYLES, Vec::new());
-    if let Some(kept) = server.world.light_styles.get_mut(style as usize) {
+    let styles = Arc::make_mut(&mut server.state.light_styles);
+    styles.resize(LIGHT_STYLES, Vec::new());
+    if let Some(kept) = styles.get_mut(style as usize) {
         *kept = pattern;
     }
     Ok(())
@@ -189,7 +166,7 @@ fn write(server: &mut Server, bytes: usize, value: impl FnOnce(&Server) -> Value
         other => fault!("there is no message destination {other}"),
     };
     if channel == "broadcast" {
-        server.counters.broadcast_bytes += bytes as u64;
+        server.state.counters.broadcast_bytes += bytes as u64;
     }
     if !server.options.events {
         return Ok(());

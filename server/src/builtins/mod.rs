@@ -14,22 +14,15 @@ mod skeletons;
 mod strings;
 mod surfaces;
 mod text;
+mod tokens;
 
-pub(crate) use files::Sandbox;
-pub(crate) use rerelease::{Translations, rerelease_name};
-pub(crate) use sight::Lookout;
-pub(crate) use strings::Strings;
+use crate::{Builtin, Extensions};
+use pegasus_vm::{Binding, Intrinsic};
+use rerelease::rerelease_name;
 
-use crate::work::BYTE;
-use crate::{Builtin, Result, Server, fault};
-use bytemuck::Pod;
-use glam::Vec3;
-use pegasus_text::readable;
-use pegasus_vm::{Entity, Intrinsic, truncate};
-
-pub(crate) const GROUPS: &[&[Builtin]] = &[
+const GROUPS: &[&[Builtin]] = &[
     console::BUILTINS,
-    crate::debug::BUILTINS,
+    crate::runtime::debugger::BUILTINS,
     effects::BUILTINS,
     entities::BUILTINS,
     files::BUILTINS,
@@ -43,10 +36,11 @@ pub(crate) const GROUPS: &[&[Builtin]] = &[
     strings::BUILTINS,
     surfaces::BUILTINS,
     text::BUILTINS,
+    tokens::BUILTINS,
 ];
 
 /// Those that the machine runs by itself.
-pub(crate) const PURE: &[(u32, &str, Intrinsic)] = &[
+const PURE: &[(u32, &str, Intrinsic)] = &[
     (9, "normalize", Intrinsic::Normalize),
     (12, "vlen", Intrinsic::Vlen),
     (36, "rint", Intrinsic::Rint),
@@ -57,7 +51,7 @@ pub(crate) const PURE: &[(u32, &str, Intrinsic)] = &[
 
 /// What `checkextension` answers yes to. Those that only draw are left out even where their
 /// builtins exist, so that a mod takes the paths that it takes in QuakeSpasm.
-pub(crate) const NAMES: &[&str] = &[
+const NAMES: &[&str] = &[
     "DP_QC_ASINACOSATANATAN2TAN",
     "DP_QC_COPYENTITY",
     "DP_QC_CVAR_STRING",
@@ -74,62 +68,27 @@ pub(crate) const NAMES: &[&str] = &[
     "KRIMZON_SV_PARSECLIENTCOMMAND",
 ];
 
-/// A builtin's arguments and result.
-impl Server {
-    /// The argument at `index`, counted from 0.
-    #[inline]
-    pub fn float_argument(&self, index: usize) -> f32 {
-        self.vm.argument(index)
+impl Default for Extensions {
+    fn default() -> Self {
+        Self::of(&GROUPS.concat(), NAMES)
+    }
+}
+
+impl Extensions {
+    /// The number and name of every builtin.
+    pub fn builtins(&self) -> impl Iterator<Item = (u32, &'static str)> {
+        let pure = PURE.iter().map(|&(number, name, _)| (number, name));
+        pure.chain(self.builtins.iter().map(|builtin| (builtin.number, builtin.name)))
     }
 
-    /// The argument at `index`.
-    #[inline]
-    pub fn vector_argument(&self, index: usize) -> Vec3 {
-        self.vm.argument(index)
-    }
-
-    /// The argument at `index`, or a fault if there is no such entity. It may have been removed.
-    #[inline]
-    pub fn entity_argument(&self, index: usize) -> Result<Entity> {
-        self.vm.check_entity(self.vm.argument(index))
-    }
-
-    /// The argument at `index`, or a fault if there is no such string.
-    #[inline]
-    pub fn string_argument(&self, index: usize) -> Result<&[u8]> {
-        self.vm.string(self.vm.argument(index)).inspect(|text| self.charge(text.len() * BYTE))
-    }
-
-    /// The argument at `index` without its fraction, if the call has that many.
-    pub(crate) fn optional_whole(&self, index: usize) -> Option<i32> {
-        (index < self.vm.argument_count()).then(|| truncate(self.float_argument(index)))
-    }
-
-    /// The argument at `index`, as the offset of a field that is `words` long.
-    pub(crate) fn field_argument(&self, index: usize, words: u32) -> Result<u16> {
-        let offset: u32 = self.vm.argument(index);
-        if offset.saturating_add(words) > self.vm.program().progs().entity_words {
-            fault!("there is no field at offset {offset}");
-        }
-        Ok(offset as u16)
-    }
-
-    /// Ends a builtin with its result: a float, vector, entity or string handle.
-    #[inline]
-    pub fn answer(&mut self, result: impl Pod) -> Result {
-        self.vm.set_result(result);
-        Ok(())
-    }
-
-    /// The name of the function that called the running builtin.
-    fn caller(&self) -> String {
-        let function = self.vm.stack().last().map(|frame| frame.function).unwrap_or_default();
-        readable(self.vm.program().function_name(function))
-    }
-
-    /// QuakeC's `self`, or a fault if there is no such entity.
-    #[inline]
-    pub fn this(&self) -> Result<Entity> {
-        self.vm.check_entity(self.globals().this)
+    pub(crate) fn bind(&self, number: u32, name: &[u8]) -> Option<Binding> {
+        let (number, name) = rerelease_name(number, name).map_or((number, name), |name| (0, name));
+        let is = |known: u32, known_name: &str| match number {
+            0 => known_name.as_bytes() == name,
+            _ => known == number,
+        };
+        let host = self.builtins.iter().rposition(|builtin| is(builtin.number, builtin.name));
+        let pure = || PURE.iter().find(|&&(number, name, _)| is(number, name));
+        host.map(|id| Binding::Host(id as u32)).or_else(|| Some(Binding::Pure(pure()?.2)))
     }
 }

@@ -1,10 +1,10 @@
 //! What the games of the 2021 re-release expect: builtins bound by name, and translated text.
 
-use super::effects::{Argument::*, show};
+use super::effects::Argument::*;
+use super::effects::show;
 use super::messages::{send_text, tell};
+use crate::host::translations::MAX_MESSAGE;
 use crate::{Builtin, Result, Server};
-use pegasus_text::decode;
-use rustc_hash::FxHashMap;
 
 pub(super) const BUILTINS: &[Builtin] = &[
     Builtin::new(0, "ex_bprint", |server| send_text(server, "print", None, &filled(server, 0)?)),
@@ -25,11 +25,6 @@ pub(super) const BUILTINS: &[Builtin] = &[
     Builtin::new(0, "ex_walkpathtogoal", |server| server.answer(0f32)),
 ];
 
-/// The most that one message holds.
-const MAX_MESSAGE: usize = 1023;
-/// The re-release has about 1,500.
-const MAX_TRANSLATIONS: usize = 1 << 16;
-
 /// The first re-release games took numbers that mean something else in other engines, so their
 /// names must agree too.
 pub(crate) fn rerelease_name(number: u32, name: &[u8]) -> Option<&'static [u8]> {
@@ -43,63 +38,15 @@ pub(crate) fn rerelease_name(number: u32, name: &[u8]) -> Option<&'static [u8]> 
     })
 }
 
-/// The text for each `$key`.
-#[derive(Debug, Default)]
-pub(crate) struct Translations(FxHashMap<Vec<u8>, Vec<u8>>);
-
-impl Translations {
-    /// Reads lines of `key = "text"`, and passes over all others.
-    fn parse(file: &[u8]) -> Self {
-        let (text, mut table) = (decode(file), FxHashMap::default());
-        let lines = text.split(|byte| b"\r\n".contains(byte)).map(<[u8]>::trim_ascii);
-        for line in lines.filter(|line| !line.starts_with(b"/")) {
-            if let Some(equals) = line.iter().position(|&byte| byte == b'=')
-                && table.len() < MAX_TRANSLATIONS
-            {
-                let (key, value) = (line[..equals].trim_ascii(), line[equals + 1..].trim_ascii());
-                table.entry(key.to_vec()).or_insert_with(|| unquote(value));
-            }
-        }
-        Self(table)
+/// The message that a classic print makes of its arguments from `first` on. Braces mean nothing
+/// to an old mod, so they are placeholders only in a game that has translations.
+pub(crate) fn message_arguments(server: &Server, first: usize) -> Result<Vec<u8>> {
+    if !server.translations.is_empty() {
+        return filled(server, first);
     }
-
-    /// The translation of `text`, or else itself.
-    pub(super) fn get<'a>(&'a self, text: &'a [u8]) -> &'a [u8] {
-        text.strip_prefix(b"$").and_then(|key| self.0.get(key)).map_or(text, Vec::as_slice)
-    }
-}
-
-fn unquote(value: &[u8]) -> Vec<u8> {
-    let mut bytes = value.strip_prefix(b"\"").unwrap_or(value).iter().copied();
-    let next = || match bytes.next()? {
-        b'"' => None,
-        b'\\' => bytes.next().map(|escaped| match escaped {
-            b'n' => b'\n',
-            b't' => b'\t',
-            other => other,
-        }),
-        byte => Some(byte),
-    };
-    std::iter::from_fn(next).take(MAX_MESSAGE).collect()
-}
-
-impl Server {
-    pub(crate) fn load_translations(&mut self) {
-        if let Some(found) = self.find_file(b"localization/loc_english.txt") {
-            self.translations = Translations::parse(&found.bytes);
-        }
-    }
-
-    /// The message that a classic print makes of its arguments from `first` on. Braces mean nothing
-    /// to an old mod, so they are placeholders only in a game that has translations.
-    pub(crate) fn message_arguments(&self, first: usize) -> Result<Vec<u8>> {
-        if !self.translations.0.is_empty() {
-            return filled(self, first);
-        }
-        let mut text = self.joined_arguments(first)?;
-        text.truncate(MAX_MESSAGE);
-        Ok(text)
-    }
+    let mut text = server.joined_arguments(first)?;
+    text.truncate(MAX_MESSAGE);
+    Ok(text)
 }
 
 /// The arguments from `first` on, translated. If the first has placeholders, the others fill them;

@@ -1,10 +1,10 @@
 //! Asking what is where: traces, contents, visibility and aim.
 
-use crate::math::direction_and_length;
-use crate::physics::finite;
-use crate::work::VISIT;
+use crate::defs::math::{direction_and_length, finite};
+use crate::host::budget::VISIT;
+use crate::state::clients::CheckClient;
 use crate::{Builtin, Collision, Fields, Flags, Hit, Obstacles, Result, Server};
-use pegasus_bsp::{LeafSet, Sweep};
+use pegasus_bsp::Sweep;
 use pegasus_vm::{Entity, truncate};
 
 pub(super) const BUILTINS: &[Builtin] = &[
@@ -18,13 +18,6 @@ pub(super) const BUILTINS: &[Builtin] = &[
 
 /// The `.takedamage` of what `aim` helps to hit.
 const DAMAGE_AIM: f32 = 2.0;
-
-/// The one client that monsters may notice at present. Clients take turns of 0.1 s.
-#[derive(Default)]
-pub(crate) struct Lookout {
-    client: Option<(Entity, LeafSet)>,
-    since: f64,
-}
 
 fn pointcontents(server: &mut Server) -> Result {
     server.answer(server.contents(server.vector_argument(0)).0 as f32)
@@ -78,9 +71,10 @@ fn trace_to_globals(
 fn checkclient(server: &mut Server) -> Result {
     let is_alive =
         |server: &Server, client| server.is_live(client) && server.entity(client).health > 0.0;
-    if server.world.time - server.world.lookout.since >= 0.1 {
+    if server.state.time - server.state.check_client.since >= 0.1 {
         let slots = server.options.clients;
-        let last = server.world.lookout.client.as_ref().map_or(Entity(1), |(client, _)| *client);
+        let last =
+            server.state.check_client.client.as_ref().map_or(Entity(1), |(client, _)| *client);
         let mut others = (last.0..last.0 + slots - 1).map(|turn| Entity(turn % slots + 1));
         let noticeable = |&slot: &Entity| {
             is_alive(server, slot) && !server.entity(slot).flags.any(Flags::NO_TARGET)
@@ -88,15 +82,16 @@ fn checkclient(server: &mut Server) -> Result {
         let client = others.find(noticeable).unwrap_or(last);
         let map = &server.level().map;
         let view = map.seen_from(&[map.leaf_at(server.entity(client).eye())]);
-        server.world.lookout = Lookout { client: Some((client, view)), since: server.world.time };
+        server.state.check_client =
+            CheckClient { client: Some((client, view)), since: server.state.time };
     }
     let asker = server.this()?;
-    let (eye, world) = (server.entity(asker).eye(), &mut server.world);
-    let leaf = match &mut world.slots[asker.0 as usize].viewpoint {
+    let eye = server.entity(asker).eye();
+    let leaf = match &mut server.cache.points[asker.0 as usize].eye {
         Some((place, leaf)) if *place == eye => *leaf,
-        stale => stale.insert((eye, world.level.map.leaf_at(eye))).1,
+        stale => stale.insert((eye, server.state.level.map.leaf_at(eye))).1,
     };
-    let seen = match &server.world.lookout.client {
+    let seen = match &server.state.check_client.client {
         Some((client, view)) if view.contains(leaf) && is_alive(server, *client) => *client,
         _ => Entity::WORLD,
     };
@@ -117,11 +112,11 @@ fn aim(server: &mut Server) -> Result {
     let shoot_at = |end| {
         server.trace(&Sweep::line(muzzle, end), Obstacles::All, shooter).map(|hit| hit.entity)
     };
-    let (mut answer, mut best) = (forward, server.cvars.tuning.sv_aim);
+    let (mut answer, mut best) = (forward, server.state.cvars.tuning.sv_aim);
     if shoot_at(muzzle + forward * 2048.0)?.filter(is_target).is_none() {
-        server.charge(server.world.slots.len() * VISIT);
+        server.charge(server.state.edicts.len() * VISIT);
         for target in
-            server.all_slots().skip(1).filter(|&entity| entity != shooter).filter(is_target)
+            server.state.edicts.all().skip(1).filter(|&entity| entity != shooter).filter(is_target)
         {
             let fields = server.entity(target);
             let alignment = direction_and_length(fields.centre() - muzzle).0.dot(forward);

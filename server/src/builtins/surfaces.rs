@@ -1,7 +1,7 @@
 //! The world's faces, as its collision hull has them. Textures are not loaded, so a face is `sky`
 //! or has no name, which is all that mods ask; `checkextension` does not offer more.
 
-use crate::work::CLIP;
+use crate::host::budget::CLIP;
 use crate::{Builtin, Result, Server};
 use glam::Vec3;
 use pegasus_bsp::Face;
@@ -17,12 +17,11 @@ fn faces(server: &mut Server) -> Result<&[Face]> {
     if server.entity_argument(0)? != Entity::WORLD {
         return Ok(&[]);
     }
-    let world = &mut server.world;
-    if world.surface.is_none() {
-        let faces = world.level.map.surface().map_err(|error| Fault::new(error.to_string()))?;
-        world.surface = Some(faces);
+    if server.cache.surface.is_none() {
+        let faces = server.level().map.surface().map_err(|error| Fault::new(error.to_string()))?;
+        server.cache.surface = Some(faces);
     }
-    Ok(world.surface.as_deref().unwrap_or_default())
+    Ok(server.cache.surface.as_deref().unwrap_or_default())
 }
 
 fn getsurfacetexture(server: &mut Server) -> Result {

@@ -1,10 +1,9 @@
 //! Cutting, searching and comparing strings. They are bytes, whatever the encoding.
 
-use super::strings::MAX_TEXT;
-use crate::work::{BYTE, CALL};
+use crate::host::budget::BYTE;
+use crate::state::strings::MAX_TEXT;
 use crate::{Builtin, Result, Server};
-use pegasus_text::Words;
-use pegasus_vm::{Str, truncate};
+use pegasus_vm::truncate;
 
 pub(super) const BUILTINS: &[Builtin] = &[
     Builtin::new(114, "strlen", |server| server.answer(server.string_argument(0)?.len() as f32)),
@@ -20,15 +19,13 @@ pub(super) const BUILTINS: &[Builtin] = &[
     Builtin::new(228, "strncmp", |server| compare(server, |byte| *byte)),
     Builtin::new(229, "strcasecmp", |server| compare(server, u8::to_ascii_lowercase)),
     Builtin::new(230, "strncasecmp", |server| compare(server, u8::to_ascii_lowercase)),
-    Builtin::new(441, "tokenize", tokenize),
-    Builtin::new(442, "argv", argv),
 ];
 
 /// The bit that makes a character red.
 const RED: u8 = 128;
 
 /// The index in the argument at `index`, of which a negative one counts back from `length`.
-fn place(server: &Server, index: usize, length: usize) -> i64 {
+pub(super) fn place(server: &Server, index: usize, length: usize) -> i64 {
     let place = i64::from(server.optional_whole(index).unwrap_or(0));
     if place < 0 { place + length as i64 } else { place }
 }
@@ -134,28 +131,4 @@ fn compare(server: &mut Server, fold: fn(&u8) -> u8) -> Result {
     };
     let order = side(0)?.cmp(side(1)?);
     server.answer(f32::from(order as i8))
-}
-
-/// As the console splits, but with some more punctuation standing alone.
-fn tokenize(server: &mut Server) -> Result {
-    let is_mark = |byte: &u8| b"[]:,;".contains(byte);
-    let mut tokens = Vec::new();
-    for word in Words::new(server.text_argument(0)?) {
-        if word.quoted {
-            tokens.push(word.text.to_vec());
-        } else {
-            tokens.extend(word.text.chunk_by(|a, b| !is_mark(a) && !is_mark(b)).map(Vec::from));
-        }
-    }
-    server.charge(tokens.len() * 2 * CALL);
-    server.world.strings.tokens = tokens;
-    server.answer(server.world.strings.tokens.len() as f32)
-}
-
-fn argv(server: &mut Server) -> Result {
-    let tokens = &server.world.strings.tokens;
-    match tokens.get(place(server, 0, tokens.len()) as usize).cloned() {
-        Some(token) => server.answer_text(&token),
-        None => server.answer(Str::NULL),
-    }
 }

@@ -8,11 +8,13 @@ mod read;
 mod restore;
 mod write;
 
-use crate::precache::Asset;
+use crate::state::LIGHT_STYLES;
+use crate::state::precache::Asset;
 use std::collections::BTreeMap;
 
 const VERSION: u32 = 5;
-pub(crate) const LIGHT_STYLES: usize = 64;
+/// The same, with the name of the game folder after it.
+const RERELEASE_VERSION: u32 = 6;
 /// What our comments start with.
 const OURS: &str = "// pegasus";
 

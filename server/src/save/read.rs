@@ -1,29 +1,34 @@
 //! Reading a save's header, and checking the form of the rest.
 
-use super::{LIGHT_STYLES, OURS, Save, VERSION};
-use crate::precache::{Asset, MAX_PRECACHED};
-use crate::server::MAX_CLIENTS;
+use super::{LIGHT_STYLES, OURS, RERELEASE_VERSION, Save, VERSION};
+use crate::host::options::MAX_CLIENTS;
+use crate::state::precache::{Asset, MAX_PRECACHED};
 use pegasus_bsp::{EntityText, parse_entities};
 use pegasus_text::{decode, leading_number, readable};
 use std::collections::BTreeMap;
 use std::str::FromStr;
 
 impl Save {
-    /// Reads a save from Quake, QuakeSpasm, DarkPlaces or pegasus. An error names the line and the
-    /// cause.
+    /// Reads a save from Quake, its 2021 re-release, QuakeSpasm, DarkPlaces or pegasus. An error
+    /// names the line and the cause.
     pub fn parse(file: &[u8]) -> Result<Self, String> {
         let mut blocks = normalise(&decode(file));
         let mut header = Header { rest: &blocks, line: 0 };
         let version: u32 = header.number("the version of a saved game")?;
-        if version != VERSION {
-            return Err(header.error(format!("it is version {version}; only {VERSION} is read")));
+        match version {
+            VERSION => {}
+            RERELEASE_VERSION => _ = header.value("the game's name")?,
+            _ => {
+                return Err(header.error(format!("it is version {version}; only 5 and 6 are read")));
+            }
         }
         header.value("the description")?;
         let mut parms = [0.0; 16];
         for parm in &mut parms {
             *parm = header.number("one of 16 spawn parameters")?;
         }
-        let skill = header.number("the skill")?;
+        // Old saves have it as a float, a little short of the whole number.
+        let skill = (header.number::<f32>("the skill")? + 0.1).trunc();
         let (map, map_line) = (readable(header.value("the map's name")?), header.line);
         if map.split(['/', '\\']).any(|part| part.is_empty() || part == ".." || part.contains(':'))
         {

@@ -2,19 +2,16 @@
 
 use super::Save;
 use super::read::{number, shown};
-use super::write::saved_globals;
-use crate::precache::Asset;
+use crate::defs::value::parse_value;
+use crate::sim::precache::{precache_model, precache_sound};
+use crate::state::precache::Asset;
 use crate::{Action, Notice, Result, Server};
 use pegasus_bsp::{EntityText, parse_entities};
-use pegasus_progs::{Def, Kind};
+use pegasus_progs::{Def, Kind, Op};
 use pegasus_vm::{Entity, Fault, Str};
 use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
 
-/// DarkPlaces adds many fields to every mod, and says who it is at the end of the file.
-const DARKPLACES: &[u8] = b"// DarkPlaces extended savegame";
-/// Those that QuakeSpasm and its heirs add.
-const ENGINE_FIELDS: [&[u8]; 2] = [b"alpha", b"scale"];
 /// Engines differ by this much in the margin that they give a brush model.
 const BOUNDS_TOLERANCE: f32 = 2.5;
 
@@ -31,35 +28,35 @@ impl Server {
         let blocks = parse_entities(&save.blocks).map_err(|error| error.to_string())?;
         let (globals, entities) = (&blocks[0], &blocks[1..]);
         // The rules decide what the level precaches.
-        self.cvars.set(b"skill", save.skill.to_string().as_bytes());
+        self.state.cvars.set(b"skill", save.skill.to_string().as_bytes());
+        self.state.cvars.set(b"nomonsters", b"0");
         for rule in ["deathmatch", "coop", "teamplay"] {
-            globals.get(rule).inspect(|value| self.cvars.set(rule.as_bytes(), value));
+            globals.get(rule).inspect(|value| self.state.cvars.set(rule.as_bytes(), value));
         }
         if let Err(fault) = self.start() {
             return Ok(Err(fault));
         }
-        let lenient = save.blocks.windows(DARKPLACES.len()).any(|text| text == DARKPLACES);
-        let mut restorer = Restorer { server: self, save, count: entities.len() as u32, lenient };
+        let mut restorer = Restorer { server: self, save, count: entities.len() as u32 };
         restorer.restore(globals, entities).map_err(|fault| fault.message().to_owned())?;
-        self.serverflags = self.globals().serverflags;
-        Ok(self.seat_clients(save))
+        self.state.serverflags = self.globals().serverflags;
+        Ok(seat_clients(self, save))
     }
+}
 
-    fn seat_clients(&mut self, save: &Save) -> Result {
-        for (&slot, &parms) in &save.clients {
-            let (client, fields) = (Entity(slot), *self.entity(Entity(slot)));
-            let name = self.vm.string(fields.netname)?.to_vec();
-            self.rename(client, &name)?;
-            let record = self.client_mut(client);
-            (record.connected, record.parms) = (true, parms);
-            if fields.netname != Str::NULL {
-                self.entity_mut(client).netname = self.client(client).name;
-            }
-            self.act(client, &Action::Look(fields.v_angle.x, fields.v_angle.y))?;
-            self.notify(Notice::Joined(client))?;
+fn seat_clients(server: &mut Server, save: &Save) -> Result {
+    for (&slot, &parms) in &save.clients {
+        let (client, fields) = (Entity(slot), *server.entity(Entity(slot)));
+        let name = server.vm.string(fields.netname)?.to_vec();
+        server.rename(client, &name)?;
+        let record = server.client_mut(client);
+        (record.connected, record.parms) = (true, parms);
+        if fields.netname != Str::NULL {
+            server.entity_mut(client).netname = server.client(client).name;
         }
-        Ok(())
+        server.act(client, &Action::Look(fields.v_angle.x, fields.v_angle.y))?;
+        server.notify(Notice::Joined(client))?;
     }
+    Ok(())
 }
 
 struct Restorer<'a> {
@@ -67,8 +64,6 @@ struct Restorer<'a> {
     save: &'a Save,
     /// How many entities the save has.
     count: u32,
-    /// Whether a field that the mod lacks may be the engine's.
-    lenient: bool,
 }
 
 impl Restorer<'_> {
@@ -80,7 +75,6 @@ impl Restorer<'_> {
             blocks[self.renumber(number).0 as usize] = Some(block);
         }
         blocks.resize(blocks.len().max(self.server.vm.entity_count()), None);
-        self.server.world.free.clear();
         for (entity, block) in (0..).map(Entity).zip(blocks) {
             if entity.0 as usize == self.server.vm.entity_count() {
                 let line = block.map_or(globals.line, |block| block.line);
@@ -89,9 +83,9 @@ impl Restorer<'_> {
             self.restore_entity(entity, block)?;
         }
         self.check_brush_models(entities)?;
-        let world = &mut self.server.world;
-        (world.time, world.light_styles) = (self.save.time, self.save.light_styles.clone());
-        world.lookout = Default::default();
+        let state = &mut self.server.state;
+        (state.time, state.light_styles) = (self.save.time, self.save.light_styles.clone().into());
+        state.check_client = Default::default();
         Ok(())
     }
 
@@ -105,8 +99,8 @@ impl Restorer<'_> {
         for (line, asset, name) in &self.save.precaches {
             let name = self.server.vm.new_string(&unescape(name));
             let done = name.and_then(|name| match asset {
-                Asset::Model => self.server.precache_model(name),
-                Asset::Sound => self.server.precache_sound(name),
+                Asset::Model => precache_model(self.server, name),
+                Asset::Sound => precache_sound(self.server, name),
             });
             done.map_err(|fault| at_line(*line, fault.message()))?;
         }
@@ -116,31 +110,46 @@ impl Restorer<'_> {
     fn restore_globals(&mut self, block: &EntityText<'_>) -> Result {
         let program = self.server.vm.program().clone();
         let mut defs = FxHashMap::<_, VecDeque<Def>>::default();
-        for def in saved_globals(program.progs()) {
+        // We write only what Quake does, but other engines write vectors and functions too.
+        for &def in program.progs().global_defs.iter().filter(|def| def.saved) {
             defs.entry(program.progs().string(def.name)).or_default().push_back(def);
         }
+        let mut emptied = FxHashMap::default();
         for &(key, value) in &block.pairs {
             match defs.get_mut(key).and_then(VecDeque::pop_front) {
-                // Most empty globals are null, and `if (text)` tells the two apart.
-                Some(def) if def.kind == Kind::String && value.is_empty() => {
-                    self.server.vm.set_global(def.offset, Str::NULL);
-                }
                 Some(def) => {
-                    let [word, ..] = self.parse(def.kind, key, value)?;
-                    self.server.vm.set_global(def.offset, word);
+                    let words = self.parse(def.kind, key, value)?;
+                    for (offset, &word) in (def.offset..).zip(&words[..def.kind.words()]) {
+                        self.server.vm.set_global(offset, word);
+                    }
+                    if def.kind == Kind::String && value.is_empty() {
+                        emptied.insert(def.offset, key);
+                    }
                 }
                 // Compilers differ in which globals they have saved.
                 None if program.global(key).is_some() => {}
                 None => self.unknown("global", key, value)?,
             }
         }
+        self.note_tests_of_null(emptied);
         Ok(())
+    }
+
+    /// A null string is saved as an empty one and loaded as a new one, which `if (text)` takes as true.
+    fn note_tests_of_null(&mut self, mut emptied: FxHashMap<u16, &[u8]>) {
+        let program = self.server.vm.program().clone();
+        let tests =
+            program.progs().statements.iter().filter(|test| matches!(test.op, Op::If | Op::IfNot));
+        for name in tests.filter_map(|test| emptied.remove(&test.operands[0])) {
+            let topic = "strings that loading makes true in `if (string)`, as in any engine; test `!= \"\"`";
+            self.server.note(topic, shown(name));
+        }
     }
 
     fn restore_entity(&mut self, entity: Entity, block: Option<&EntityText<'_>>) -> Result {
         let pairs = block.map_or(&[][..], |block| &block.pairs);
         self.server.vm.entity_words_mut(entity).fill(0);
-        self.server.world.slots[entity.0 as usize] = Default::default();
+        self.server.state.edicts.mark_live(entity);
         if pairs.is_empty() && entity.0 > self.server.options.clients {
             return self.server.remove(entity);
         }
@@ -151,7 +160,6 @@ impl Restorer<'_> {
                     self.server.vm.entity_words_mut(entity)[def.offset.into()..][..count]
                         .copy_from_slice(&words[..count]);
                 }
-                None if ENGINE_FIELDS.contains(&key) || (self.lenient && is_name(key)) => {}
                 None => self.unknown("field", key, value)?,
             }
         }
@@ -160,7 +168,7 @@ impl Restorer<'_> {
         self.server.link(entity);
         *self.server.entity_mut(entity) = fields;
         // No refusal, as an edited mod may well precache less.
-        if !(0.0..self.server.world.precache.models.len() as f32).contains(&fields.modelindex) {
+        if !(0.0..self.server.state.precache.models.len() as f32).contains(&fields.modelindex) {
             let subject = format!("{} of {}", fields.modelindex, self.server.describe(entity));
             self.server.note("saved model indices that name no precached model", subject);
         }
@@ -207,7 +215,7 @@ impl Restorer<'_> {
             }
             Kind::String => return Ok([self.server.vm.new_string(&unescape(value))?.0, 0, 0]),
             _ => {
-                let parsed = self.server.parse_value(kind, value);
+                let parsed = parse_value(&mut self.server.vm, kind, value);
                 let other_mod = |fault: Fault| format!("{}: is it the same mod?", fault.message());
                 return parsed.map_err(|fault| self.at(key, other_mod(fault)));
             }
@@ -216,14 +224,19 @@ impl Restorer<'_> {
         words.ok_or_else(|| self.at(key, cause()))
     }
 
-    /// Nothing is lost with a zero, and compilers drop what a mod does not use.
-    fn unknown(&self, what: &str, key: &[u8], value: &[u8]) -> Result {
-        let is_zero = |part| number(part) == Some(0f32);
-        if is_name(key) && (value.is_empty() || value.split(|&byte| byte == b' ').all(is_zero)) {
-            return Ok(());
+    /// Engines add fields of their own, and builds of one mod differ. Nothing is lost with a zero.
+    fn unknown(&mut self, what: &str, key: &[u8], value: &[u8]) -> Result {
+        if !is_name(key) {
+            return self.refuse(key, &format!("is not a {what}'s name: is a quote missing?"));
         }
-        let hint = if is_name(key) { "is it the same mod?" } else { "is a quote missing?" };
-        self.refuse(key, &format!("is not a {what} of this mod: {hint}"))
+        let is_zero = |part| number(part) == Some(0f32);
+        if !value.is_empty() && !value.split(|&byte| byte == b' ').all(is_zero) {
+            self.server.note_once(
+                "saved values that the mod has no place for",
+                format!("{what} {}", shown(key)),
+            );
+        }
+        Ok(())
     }
 
     fn refuse(&self, word: &[u8], complaint: &str) -> Result {

@@ -1,7 +1,7 @@
 //! Writing a save.
 
 use super::{LIGHT_STYLES, OURS, VERSION};
-use crate::precache::Asset;
+use crate::state::precache::Asset;
 use crate::{Server, Value, whole_fields};
 use pegasus_progs::{Def, Kind, Progs};
 use pegasus_text::readable;
@@ -30,42 +30,39 @@ impl Server {
             writer.entity(Entity(number), &fields);
             number += 1;
         }
-        [self.save_header(number).into_bytes(), self.late_precaches(), writer.out].concat()
+        [save_header(self, number).into_bytes(), late_precaches(self), writer.out].concat()
     }
+}
 
-    fn late_precaches(&self) -> Vec<u8> {
-        let line = |(asset, name): &(Asset, Vec<u8>)| {
-            let kind = if matches!(asset, Asset::Model) { "model" } else { "sound" };
-            [format!("{OURS} {kind} ").as_bytes(), &escape(name), b"\n"].concat()
-        };
-        self.world.precache.late.iter().flat_map(line).collect()
-    }
+fn late_precaches(server: &Server) -> Vec<u8> {
+    let line = |(asset, name): &(Asset, Vec<u8>)| {
+        let kind = if matches!(asset, Asset::Model) { "model" } else { "sound" };
+        [format!("{OURS} {kind} ").as_bytes(), &escape(name), b"\n"].concat()
+    };
+    server.state.precache.late.iter().flat_map(line).collect()
+}
 
-    fn save_header(&self, entities: u32) -> String {
-        let one_word = |text: &[u8]| -> String {
-            let plain = |c: char| c.is_ascii_graphic() && !"{}()'\"/".contains(c);
-            readable(text).chars().map(|c| if plain(c) { c } else { '_' }).collect()
-        };
-        let title = self.vm.string(self.entity(Entity::WORLD).message).unwrap_or_default();
-        let (killed, total) = (self.globals().killed_monsters, self.globals().total_monsters);
-        let kills = format!("kills:{:_>3}/{:_>3}", killed as i32, total as i32);
-        let parms = |client| self.client(client).parms.map(|parm| Value::Float(parm).to_string());
-        let mut lines =
-            vec![VERSION.to_string(), format!("{:_<22.22}{kills:_<17}", one_word(title))];
-        lines.extend(parms(Entity(1)));
-        lines.extend([self.world.skill.to_string(), self.level().name.clone()]);
-        lines.push(self.world.time.to_string());
-        lines.extend((0..LIGHT_STYLES).map(|style| match self.world.light_styles.get(style) {
-            Some(pattern) if !pattern.is_empty() => one_word(pattern).replace('_', "m"),
-            _ => "m".into(),
-        }));
-        lines.push(format!("{OURS} slots {}", self.options.clients));
-        lines.push(format!("{OURS} entities {entities}"));
-        lines.extend(
-            self.clients().map(|c| format!("{OURS} client {} {}", c.0, parms(c).join(" "))),
-        );
-        lines.join("\n") + "\n"
-    }
+fn save_header(server: &Server, entities: u32) -> String {
+    let one_word = |text: &[u8]| -> String {
+        let plain = |c: char| c.is_ascii_graphic() && !"{}()'\"/".contains(c);
+        readable(text).chars().map(|c| if plain(c) { c } else { '_' }).collect()
+    };
+    let title = server.vm.string(server.entity(Entity::WORLD).message).unwrap_or_default();
+    let (killed, total) = (server.globals().killed_monsters, server.globals().total_monsters);
+    let kills = format!("kills:{:_>3}/{:_>3}", killed as i32, total as i32);
+    let parms = |client| server.client(client).parms.map(|parm| Value::Float(parm).to_string());
+    let mut lines = vec![VERSION.to_string(), format!("{:_<22.22}{kills:_<17}", one_word(title))];
+    lines.extend(parms(Entity(1)));
+    lines.extend([server.state.skill.to_string(), server.level().name.clone()]);
+    lines.push(server.state.time.to_string());
+    lines.extend((0..LIGHT_STYLES).map(|style| match server.state.light_styles.get(style) {
+        Some(pattern) if !pattern.is_empty() => one_word(pattern).replace('_', "m"),
+        _ => "m".into(),
+    }));
+    lines.push(format!("{OURS} slots {}", server.options.clients));
+    lines.push(format!("{OURS} entities {entities}"));
+    lines.extend(server.clients().map(|c| format!("{OURS} client {} {}", c.0, parms(c).join(" "))));
+    lines.join("\n") + "\n"
 }
 
 struct Writer<'a> {

@@ -1,16 +1,20 @@
 //! The server, on levels and mods of a few lines each.
 
-mod census;
+mod engine_stops;
 mod entities;
+mod entity_index;
 mod files;
 mod physics;
+mod rooms;
 mod saves;
 mod script;
+mod snapshots;
 
 use glam::Vec3;
 use pegasus_bsp::Sketch;
 use pegasus_server::{Action, Extensions, Level, Options, Server};
 use pegasus_vm::{Entity, Fault, Program};
+use std::sync::Arc;
 
 const PLAYER: Entity = Entity(1);
 
@@ -30,13 +34,16 @@ fn hall() -> Sketch {
     Sketch::new().room([-512., -512., 0.], [512., 512., 2400.])
 }
 
-fn try_start(source: &str, level: &Sketch, options: Options) -> Result<Server, Fault> {
+fn program(source: &str) -> Arc<Program> {
     let text = [include_str!("../../../qc/defs.qc"), BASICS, source].concat();
     let compiled = pegasus_qcc::compile_text(text, &Default::default()).into_result();
     let compiled = compiled.unwrap_or_else(|errors| panic!("{errors}"));
-    let program = Program::new(compiled.progs.verify().unwrap(), compiled.source_map);
+    Program::new(compiled.progs.verify().unwrap(), compiled.source_map)
+}
+
+fn try_start(source: &str, level: &Sketch, options: Options) -> Result<Server, Fault> {
     let mut server = Server::new(
-        program,
+        program(source),
         Level::new("test", level.build().unwrap()),
         options,
         Extensions::default(),

@@ -1,0 +1,110 @@
+//! The commands that a player types.
+
+use crate::host::budget::CALL;
+use crate::{Flags, MoveType, Result, Server, json_text};
+use glam::Vec3;
+use pegasus_text::{Words, cvar_number, leading_integer, leading_number, readable};
+use pegasus_vm::Entity;
+use serde_json::json;
+
+/// As in Quake.
+const MAX_NAME_BYTES: usize = 15;
+
+/// Gives a command to the mod's `SV_ParseClientCommand`, which may pass it back by
+/// `clientcommand`. A mod without one leaves all to the engine.
+pub(crate) fn offer_command(server: &mut Server, client: Entity, text: &[u8]) -> Result {
+    match server.vm.program().function(b"SV_ParseClientCommand") {
+        Some(parse) if server.is_client(client) => {
+            let text = server.temporary(text)?;
+            server.vm.set_argument(0, text);
+            server.enter(parse, client)
+        }
+        _ => run_client_command(server, client, text),
+    }
+}
+
+pub(crate) fn run_client_command(server: &mut Server, client: Entity, text: &[u8]) -> Result {
+    let mut words = Words::new(text.split(|&byte| byte == b'\n').next().unwrap_or_default());
+    let (true, Some(verb)) = (server.is_client(client), words.next()) else { return Ok(()) };
+    // The engine's `Cmd_Args`: the rest as it was typed.
+    let typed = words.rest().trim_ascii_start();
+    let arguments: Vec<_> = words.map(|word| word.text).collect();
+    server.charge((1 + arguments.len()) * CALL);
+    let verb = verb.text.to_ascii_lowercase();
+    match (verb.as_slice(), &arguments[..]) {
+        (b"kill", _) if server.entity(client).health > 0.0 => {
+            let this = server.globals().this;
+            server.enter(server.globals().client_kill, client)?;
+            server.globals_mut().this = this;
+        }
+        (b"name", [first, more @ ..]) => {
+            let name = if more.is_empty() { first } else { typed };
+            server.rename(client, &name[..name.len().min(MAX_NAME_BYTES)])?;
+            server.entity_mut(client).netname = server.client(client).name;
+        }
+        (b"color", [trousers] | [_, trousers, ..]) => {
+            set_colour(server, client, (leading_integer(trousers) as u8 & 15).min(13));
+        }
+        (b"say" | b"say_team", [_, ..]) => say(server, client, typed, verb == b"say_team")?,
+        _ if server.globals().deathmatch == 0.0 && cheat(server, client, &verb, &arguments) => {}
+        _ => server.note("players' commands that did nothing", readable(&verb)),
+    }
+    Ok(())
+}
+
+#[doc(alias = "Host_Say")]
+fn say(server: &mut Server, speaker: Entity, typed: &[u8], to_team: bool) -> Result {
+    let said = match typed.strip_prefix(b"\"") {
+        Some(quoted) => quoted.strip_suffix(b"\"").unwrap_or(quoted),
+        None => typed,
+    };
+    let line = [server.vm.string(server.client(speaker).name)?, b": ", said, b"\n"].concat();
+    let is_ally = |&client: &Entity| server.entity(client).team == server.entity(speaker).team;
+    let listeners = match to_team && server.cvar("teamplay") != 0.0 {
+        true => server.clients().filter(is_ally).map(Some).collect(),
+        false => vec![None],
+    };
+    for listener in listeners {
+        server.emit("print", listener, |_| json!({ "text": json_text(&line) }));
+    }
+    Ok(())
+}
+
+/// Runs a cheat, and says whether the command was one. Without a value, a mode is toggled.
+#[doc(alias = "Host_God_f", alias = "Host_Noclip_f", alias = "Host_SetPos_f")]
+fn cheat(server: &mut Server, client: Entity, verb: &[u8], arguments: &[&[u8]]) -> bool {
+    let fields = server.entity_mut(client);
+    let turns_on =
+        |is_on: bool| arguments.first().map_or(!is_on, |value| cvar_number(value) != 0.0);
+    let vector =
+        |at: usize| Vec3::from([0, 1, 2].map(|part| leading_number(arguments[at + part]) as f32));
+    match (verb, arguments.len()) {
+        (b"god" | b"notarget", 0 | 1) => {
+            let bit = if verb == b"god" { Flags::GOD_MODE } else { Flags::NO_TARGET };
+            if turns_on(fields.flags.any(bit)) {
+                fields.flags.insert(bit)
+            } else {
+                fields.flags.remove(bit)
+            }
+        }
+        (b"noclip" | b"fly", 0 | 1) => {
+            let mode = if verb == b"fly" { MoveType::FLY } else { MoveType::NOCLIP };
+            fields.movetype = if turns_on(fields.movetype == mode) { mode } else { MoveType::WALK };
+        }
+        (b"setpos", count @ (3 | 6)) => {
+            (fields.movetype, fields.velocity, fields.origin) =
+                (MoveType::NOCLIP, Vec3::ZERO, vector(0));
+            if count == 6 {
+                (fields.angles, fields.fixangle) = (vector(3), 1.0);
+            }
+            server.link(client);
+        }
+        _ => return false,
+    }
+    true
+}
+
+pub(crate) fn set_colour(server: &mut Server, client: Entity, trousers: u8) {
+    server.client_mut(client).colour = trousers;
+    server.entity_mut(client).team = f32::from(trousers + 1);
+}

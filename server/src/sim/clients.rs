@@ -1,0 +1,209 @@
+//! Players: joining and leaving, what they do, and what the end of a frame tells them.
+
+use super::cheats::{fill_ammo, spawn_class, wake_monsters};
+use super::client_commands::offer_command;
+use super::engine_checks::check_model_is_precached;
+use super::physics::client_think::client_think;
+use crate::state::clients::{Client, Input};
+use crate::state::index::Set;
+use crate::{Fields, Flags, Notice, Phase, Result, Server, fault, json_text};
+use glam::Vec3;
+use pegasus_vm::{Entity, Str};
+use serde_json::json;
+
+const MUZZLE_FLASH: i32 = 2;
+
+/// Something that a client does. Movement, the look and the buttons are held until changed.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Action {
+    /// Enters the game under this name.
+    Join(Vec<u8>),
+    /// Leaves it, which frees the slot.
+    Leave,
+    /// Wishes for this speed forward, to the right and up.
+    Move(Vec3),
+    /// Looks at this pitch and yaw.
+    Look(f32, f32),
+    /// Holds or releases the trigger.
+    Attack(bool),
+    /// Holds or releases the jump key.
+    Jump(bool),
+    /// Sends an impulse, once.
+    Impulse(u8),
+    /// Sets or clears god mode.
+    God(bool),
+    /// Goes straight to a place, touching nothing.
+    Teleport(Vec3),
+    /// Spawns an entity of this class, at this place and facing this yaw.
+    Spawn(Vec<u8>, Vec3, f32),
+    /// Wakes the monsters within this distance, with the client as their enemy.
+    Wake(f32),
+    /// Fills its ammunition.
+    Ammo,
+    /// Types a console command, such as `kill` or `say hello`.
+    Command(Vec<u8>),
+    /// A verb that an extension added, with its arguments.
+    Verb(&'static str, Vec<Vec<u8>>),
+}
+
+impl Server {
+    /// Has a client do something now.
+    pub fn act(&mut self, client: Entity, action: &Action) -> Result {
+        if !self.is_client_slot(client) {
+            fault!(
+                "there is no client {}: the server has {} slots",
+                client.0,
+                self.options.clients
+            );
+        }
+        if !self.is_client(client) && !matches!(action, Action::Join(_) | Action::Spawn(..)) {
+            self.note(
+                "actions of clients that are not in the game",
+                format!("client {}", client.0),
+            );
+            return Ok(());
+        }
+        let input = &mut self.client_mut(client).input;
+        match *action {
+            Action::Join(ref name) => connect_client(self, client, name)?,
+            Action::Leave => drop_client(self, client)?,
+            Action::Move(wish) => input.wish = wish,
+            Action::Look(pitch, yaw) => input.look = Vec3::new(pitch, yaw, 0.0),
+            Action::Attack(held) => input.attack = held,
+            Action::Jump(held) => input.jump = held,
+            Action::Impulse(impulse) => input.impulse = impulse,
+            Action::God(true) => self.entity_mut(client).flags.insert(Flags::GOD_MODE),
+            Action::God(false) => self.entity_mut(client).flags.remove(Flags::GOD_MODE),
+            Action::Teleport(place) => {
+                self.entity_mut(client).origin = place;
+                self.link(client);
+            }
+            Action::Spawn(ref class, place, yaw) => spawn_class(self, class, place, yaw)?,
+            Action::Ammo => fill_ammo(self.entity_mut(client)),
+            Action::Wake(radius) => wake_monsters(self, client, radius)?,
+            Action::Command(ref text) => offer_command(self, client, text)?,
+            Action::Verb(verb, ref arguments) => {
+                self.notify(Notice::Verb { client, verb, arguments })?
+            }
+        }
+        Ok(())
+    }
+
+    /// Changes the name in a client's record, which its `.netname` points to.
+    pub fn rename(&mut self, client: Entity, name: &[u8]) -> Result {
+        if !self.is_client_slot(client) {
+            fault!("entity {} cannot be renamed: it is not a client's slot", client.0);
+        }
+        match self.client(client).name {
+            Str::NULL => self.client_mut(client).name = self.vm.new_string(name)?,
+            record => self.vm.set_string(record, name)?,
+        }
+        Ok(())
+    }
+}
+
+#[doc(alias = "SV_ConnectClient")]
+fn connect_client(server: &mut Server, client: Entity, name: &[u8]) -> Result {
+    drop_client(server, client)?;
+    let record = server.client_mut(client);
+    (record.input, record.colour) = (Input::default(), 0);
+    start_afresh(server, client, name)?;
+    spawn_client(server, client)
+}
+
+/// Gives a free slot to a player who carries nothing over from an earlier level.
+pub(super) fn start_afresh(server: &mut Server, client: Entity, name: &[u8]) -> Result {
+    server.call_if_defined(server.globals().set_new_parms)?;
+    let parms = server.globals().parms;
+    let record = server.client_mut(client);
+    (record.connected, record.parms) = (true, parms);
+    server.rename(client, name)?;
+    server.emit("join", None, |_| json!({ "entity": client.0, "name": json_text(name) }));
+    Ok(())
+}
+
+#[doc(alias = "Host_Spawn_f")]
+pub(crate) fn spawn_client(server: &mut Server, client: Entity) -> Result {
+    server.vm.entity_words_mut(client).fill(0);
+    let &Client { name, colour, .. } = server.client(client);
+    let fields = server.entity_mut(client);
+    (fields.colormap, fields.team, fields.netname) = (client.0 as f32, f32::from(colour + 1), name);
+    server.notify(Notice::Joined(client))?;
+    server.globals_mut().parms = server.client(client).parms;
+    server.enter(server.globals().client_connect, client)?;
+    // A mod may turn a client away as it connects.
+    if !server.is_client(client) {
+        return Ok(());
+    }
+    server.call_if_defined(server.globals().put_client_in_server)
+}
+
+#[doc(alias = "SV_DropClient")]
+pub(super) fn drop_client(server: &mut Server, client: Entity) -> Result {
+    // Marked first, so that a mod that drops the client again from here does not recurse.
+    if !std::mem::take(&mut server.client_mut(client).connected) {
+        return Ok(());
+    }
+    let this = std::mem::replace(&mut server.globals_mut().this, client);
+    server.call_if_defined(server.globals().client_disconnect)?;
+    server.globals_mut().this = this;
+    server.rename(client, b"")?;
+    server.emit("leave", None, |_| json!({ "entity": client.0 }));
+    server.notify(Notice::Left(client))
+}
+
+/// Applies what each client holds down.
+#[doc(alias = "SV_RunClients")]
+pub(crate) fn run_clients(server: &mut Server) -> Result {
+    for client in server.client_slots() {
+        let record = server.client_mut(client);
+        if !record.connected {
+            continue;
+        }
+        let input = record.input;
+        record.input.impulse = 0;
+        let fields = server.entity_mut(client);
+        fields.v_angle = input.look;
+        (fields.button0, fields.button2) = (input.attack.into(), input.jump.into());
+        if input.impulse != 0 {
+            fields.impulse = input.impulse.into();
+        }
+        server.phase(Phase::Steering, client, |server| client_think(server, client, input.wish))?;
+    }
+    Ok(())
+}
+
+/// Clears what is sent to clients once: damage, a forced view, and muzzle flashes.
+pub(crate) fn update_clients(server: &mut Server) {
+    for client in server.client_slots() {
+        if !server.is_client(client) {
+            continue;
+        }
+        let weapon = server.entity(client).weaponmodel;
+        if std::mem::replace(&mut server.client_mut(client).checked_weapon, weapon) != weapon {
+            check_model_is_precached(server, weapon);
+        }
+        let fields = server.entity_mut(client);
+        let (taken, saved) =
+            (std::mem::take(&mut fields.dmg_take), std::mem::take(&mut fields.dmg_save));
+        let (forced, angles) = (std::mem::take(&mut fields.fixangle) != 0.0, fields.angles);
+        if taken != 0.0 || saved != 0.0 {
+            server.emit("damage", Some(client), |_| json!({ "taken": taken, "saved": saved }));
+        }
+        if forced {
+            server.client_mut(client).input.look = angles.with_z(0.0);
+            server.emit("view", Some(client), |_| json!({ "angles": angles.to_array() }));
+        }
+    }
+    let mut next = 1;
+    while let Some(entity) = server.first_member(Set::HasEffects, next) {
+        let Fields { mut effects, .. } = *server.entity(entity);
+        effects.remove(MUZZLE_FLASH);
+        // Any write wakes an entity for the physics, so write only a change.
+        if effects.0.to_bits() != server.entity(entity).effects.0.to_bits() {
+            server.entity_mut(entity).effects = effects;
+        }
+        next = entity.0 + 1;
+    }
+}

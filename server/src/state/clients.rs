@@ -1,0 +1,40 @@
+//! What the engine keeps about the players.
+
+use glam::Vec3;
+use pegasus_bsp::LeafSet;
+use pegasus_vm::{Entity, Str};
+
+/// A slot, which may be empty.
+#[doc(alias = "client_t")]
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Client {
+    pub(crate) connected: bool,
+    /// One string for the slot's whole life, so copies of `.netname` follow a change of name.
+    pub(crate) name: Str,
+    /// What it carries from level to level.
+    pub(crate) parms: [f32; 16],
+    /// The colour of its trousers, from 0 to 15. Its team is one more.
+    pub(crate) colour: u8,
+    pub(crate) input: Input,
+    /// The `.weaponmodel` that was last looked up among the precached models.
+    pub(crate) checked_weapon: Str,
+}
+
+/// What a player holds down.
+#[doc(alias = "usercmd_t")]
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Input {
+    pub(crate) wish: Vec3,
+    pub(crate) look: Vec3,
+    pub(crate) attack: bool,
+    pub(crate) jump: bool,
+    pub(crate) impulse: u8,
+}
+
+/// The one client that `checkclient` lets monsters notice at present. Clients take turns of 0.1 s.
+#[derive(Clone, Default)]
+pub(crate) struct CheckClient {
+    /// With the leaves that it could see when its turn began.
+    pub(crate) client: Option<(Entity, LeafSet)>,
+    pub(crate) since: f64,
+}

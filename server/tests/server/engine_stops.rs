@@ -1,0 +1,106 @@
+//! What would stop a real engine is named, and the run goes on.
+
+use crate::{hall, join_at, start, try_start, wait};
+use pegasus_server::Engines::{self, Id, IdAndQuakeSpasm};
+use pegasus_server::Options;
+
+/// All that a real engine asks of the smallest mod, with `first` run in the first `StartFrame`.
+fn sound_mod(first: &str, later: &str) -> String {
+    format!(
+        r#"float(string text) stof = #81; float(string name) checkextension = #99;
+        void() SetNewParms = {{}}; void() ClientConnect = {{}};
+        void() PlayerPreThink = {{}}; void() PlayerPostThink = {{}};
+        float i; entity e;
+        float(float n) down = {{ if (n) return down(n - 1) + 1; return 0; }};
+        void() thing = {{ precache_model("progs/player.mdl"); {first} }};
+        void() StartFrame = {{ if (time > 1.45 && time < 1.55) {{ {later} }} }};"#
+    )
+}
+
+fn level(message: &str) -> pegasus_bsp::Sketch {
+    hall().entity(&[("classname", "thing"), ("message", message)], [])
+}
+
+fn stops(first: &str, later: &str) -> Vec<(Engines, String, u64)> {
+    let mut server = start(&sound_mod(first, later), &level(""), 10.0);
+    join_at(&mut server, [0., 0., 25.]);
+    wait(&mut server, 1.0);
+    let stops = server.output.engine_stops.iter();
+    stops.map(|stop| (stop.engines, stop.cause.clone(), stop.frame)).collect()
+}
+
+#[test]
+fn each_limit_is_named_just_past_its_edge() {
+    let spawns = |count| format!("for (i = 3; i < {count}; i++) spawn();");
+    let models = |count| format!("for (i = 3; i < {count}; i++) precache_model(ftos(i));");
+    let sounds = |count| format!("for (i = 1; i < {count}; i++) precache_sound(ftos(i));");
+    let statics = |count| format!("for (i = 0; i < {count}; i++) makestatic(spawn());");
+    let limits: [(&dyn Fn(u32) -> String, _, _, _); 4] = [
+        (&spawns, "entities", 600, 8192),
+        (&models, "models", 256, 2048),
+        (&sounds, "sounds", 256, 2048),
+        (&statics, "static entities", 128, 4096),
+    ];
+    for (make, what, id, quakespasm) in limits {
+        let stop = |engines, most| (engines, format!("more than {most} {what}"), 0);
+        assert_eq!(stops(&make(id), ""), []);
+        assert_eq!(stops(&make(id + 1), ""), [stop(Id, id)]);
+        assert_eq!(stops(&make(quakespasm), ""), [stop(Id, id)]);
+        assert_eq!(
+            stops(&make(quakespasm + 1), ""),
+            [stop(Id, id), stop(IdAndQuakeSpasm, quakespasm)]
+        );
+    }
+}
+
+#[test]
+fn each_misdeed_is_named_with_its_frame() {
+    for (later, engines, cause) in [
+        (
+            "precache_model(\"progs/player.mdl\");",
+            IdAndQuakeSpasm,
+            "a precache after the level began",
+        ),
+        (
+            "e = spawn(); e.model = \"a.mdl\"; makestatic(e);",
+            IdAndQuakeSpasm,
+            "no precache of a.mdl",
+        ),
+        ("e = nextent(world); e.weaponmodel = \"v.mdl\";", IdAndQuakeSpasm, "no precache of v.mdl"),
+        ("stof(\"1\");", IdAndQuakeSpasm, "no builtin #81 stof"),
+        ("self = spawn(); objerror(\"no\");", Id, "objerror in StartFrame"),
+        ("e = spawn(); e.movetype = 11;", Id, "movetype 11"),
+        (
+            "for (i = 0; i < 99999; i++) {}",
+            Id,
+            "more than 99999 statements in one call from the engine",
+        ),
+    ] {
+        assert_eq!(stops("", later), [(engines, cause.into(), 4)], "{later}");
+    }
+}
+
+#[test]
+fn a_mod_that_asks_before_it_uses_extensions_is_not_blamed() {
+    assert_eq!(stops("", "if (cvar(\"pr_checkextension\")) checkextension(\"FRIK_FILE\");"), []);
+}
+
+#[test]
+fn a_level_start_is_checked_and_a_stop_has_its_line() {
+    let long = "x".repeat(1024);
+    let source = "void() thing = {\n self.modelindex = 1; self.model = \"gone.mdl\";\n makestatic(spawn()); };";
+    let server = try_start(source, &level(&long), Options::default()).unwrap();
+    let stops: Vec<_> = server.output.engine_stops.iter().map(ToString::to_string).collect();
+    let expected = [
+        "more than 1023 bytes in \"message\"",
+        "no StartFrame or SetNewParms or ClientConnect or PlayerPreThink or PlayerPostThink (frame 0)",
+        "no precache of progs/player.mdl (frame 0)",
+        "no precache of gone.mdl (frame 0)",
+    ];
+    assert_eq!(stops.len(), expected.len(), "{stops:?}");
+    assert!(stops.iter().zip(expected).all(|(stop, start)| stop.starts_with(start)), "{stops:?}");
+
+    let server = start(&sound_mod("stof(\"1\");", ""), &level(""), 10.0);
+    let place = server.output.engine_stops[0].place.as_ref().unwrap();
+    assert!(place.function == "thing" && place.line.as_ref().unwrap().1.contains("stof(\"1\")"));
+}
