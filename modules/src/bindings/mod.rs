@@ -16,7 +16,7 @@ mod verbs;
 
 pub use state::{Modules, Traffic};
 
-use pegasus_server::{Builtin, Extension, Notice, Result, Server};
+use pegasus_server::{Builtin, Extension, ExtensionState, Notice, Result, Server};
 use pegasus_vm::Fault;
 
 macro_rules! builtins {
@@ -67,6 +67,10 @@ impl Extension for Modules {
         ("takeall", "[CORPSE]"),
         ("close", ""),
     ];
+
+    fn snapshot(&self) -> Option<ExtensionState> {
+        Some(ExtensionState::of(self))
+    }
 
     fn notify(server: &mut Server, notice: Notice<'_>) -> Result {
         match notice {
