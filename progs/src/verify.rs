@@ -24,8 +24,9 @@ impl std::ops::Deref for Verified {
 }
 
 impl Progs {
-    /// Checks all that can be known before the program runs.
-    pub fn verify(self) -> Result<Verified, Error> {
+    /// Checks all that can be known before the program runs. It may add two words of globals.
+    pub fn verify(mut self) -> Result<Verified, Error> {
+        self.pad_for_vector_stores();
         let (globals, fields) = (self.globals.len(), self.entity_words as usize);
         if globals.max(fields) > MAX_WORDS {
             let sizes = format!("{globals} words of globals and {fields} of fields");
@@ -55,6 +56,15 @@ impl Progs {
             }
         }
         Ok(Verified(self))
+    }
+
+    /// id's qcc passes every argument with `STORE_V`, even a float that is the last global.
+    fn pad_for_vector_stores(&mut self) {
+        let stores = self.statements.iter().filter(|statement| statement.op == Op::StoreV);
+        let operands = stores.flat_map(|store| &store.operands[..2]).map(|&at| usize::from(at));
+        if let Some(last) = operands.filter(|&at| at < self.globals.len()).max() {
+            self.globals.resize(self.globals.len().max(MAX_WORDS.min(last + 3)), 0);
+        }
     }
 
     fn check_statement(&self, index: usize, statement: &Statement) -> Result<(), String> {

@@ -6,6 +6,8 @@ use crate::interpreter::Exit;
 use crate::stack::Target;
 use crate::{Fault, FaultKind, Func, Vm};
 use pegasus_text::readable;
+use std::any::Any;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 /// How often builtins may call back into QuakeC, one within another. Each level takes native stack.
 const MAX_NESTING: usize = 64;
@@ -14,6 +16,7 @@ const MAX_NESTING: usize = 64;
 const MAX_BUDGET: u64 = 1 << 62;
 
 /// What owns a [`Vm`] and provides its builtins.
+#[allow(unused_variables)]
 pub trait Host {
     /// The machine.
     fn vm(&mut self) -> &mut Vm;
@@ -21,12 +24,29 @@ pub trait Host {
     /// Runs the builtin that was bound as `Binding::Host(id)`. It reads [`Vm::argument`], may set
     /// [`Vm::set_result`], and may [`call`] QuakeC.
     fn builtin(&mut self, id: u32) -> Result<(), Fault>;
+
+    /// The call that [`Vm::stack`] is at will make the stack `depth` frames deep, with `locals` words
+    /// in them, and that is too much for id's engine: over 31 frames or over 2,048 words. This is
+    /// called for each new record of either since the last reset or restore, up to a depth of 64,
+    /// at which QuakeSpasm stops too.
+    fn deep_stack(&mut self, depth: usize, locals: usize) {}
+
+    /// After [`Vm::report_calls`]: a function or a builtin is about to run, with its arguments set.
+    fn before_call(&mut self, function: Func) -> Result<(), Fault> {
+        Ok(())
+    }
+
+    /// After [`Vm::report_calls`]: it has returned without a fault, and its result is set.
+    fn after_call(&mut self, function: Func) -> Result<(), Fault> {
+        Ok(())
+    }
 }
 
 /// Runs a function to its end, with the arguments that [`Vm::set_argument`] left.
 ///
 /// After a fault the stack is unwound and the machine can be used again. Named globals and entities
-/// are as the fault found them; the parameter slots and the result are unspecified.
+/// are as the fault found them; the parameter slots and the result are unspecified. The same
+/// holds after a panic in the host, which passes on to the caller.
 pub fn call(host: &mut dyn Host, function: Func) -> Result<(), Fault> {
     let vm = host.vm();
     let (nesting, argument_count) = (vm.nesting, vm.argument_count);
@@ -39,21 +59,55 @@ pub fn call(host: &mut dyn Host, function: Func) -> Result<(), Fault> {
     }
     vm.nesting += 1;
     let depth = vm.stack.depth;
-    let mut session = Session { identity: vm.identity(), host };
+    let mut session = Session { identity: vm.identity(), host, panic: None };
     let result = session.run(function, depth);
     if let Ok(vm) = session.vm(depth) {
         (vm.nesting, vm.argument_count) = (nesting, argument_count);
     }
-    result
+    session.panic.map_or(result, |panic| resume_unwind(panic))
 }
 
 /// A host, and the machine that it had when the call began.
 pub(crate) struct Session<'a> {
-    pub(crate) host: &'a mut dyn Host,
+    host: &'a mut dyn Host,
     identity: (*const u32, usize),
+    /// A panic unwinds QuakeC's stack as a fault, which compiled code can pass on, and then resumes.
+    panic: Option<Box<dyn Any + Send>>,
 }
 
 impl Session<'_> {
+    /// Does `work`, and turns a panic in it into a fault until [`call`] ends.
+    #[inline(always)]
+    pub(crate) fn guarded<T>(
+        &mut self,
+        work: impl FnOnce(&mut Self) -> Result<T, Fault>,
+    ) -> Result<T, Fault> {
+        catch_unwind(AssertUnwindSafe(|| work(self))).unwrap_or_else(|panic| {
+            self.panic = Some(panic);
+            Err(Fault::new("the host panicked"))
+        })
+    }
+
+    #[inline(always)]
+    pub(crate) fn builtin(&mut self, id: u32) -> Result<(), Fault> {
+        self.guarded(|session| session.host.builtin(id))
+    }
+
+    /// Tells the host what it has to hear before a call.
+    #[cold]
+    fn announce(&mut self, callee: Func, depth: usize) -> Result<(), Fault> {
+        self.guarded(|session| {
+            let vm = session.vm(depth)?;
+            let reports_calls = vm.observers.host;
+            if vm.is_deep_call(callee)
+                && let Some((depth, locals)) = vm.new_stack_record(callee)
+            {
+                session.host.deep_stack(depth, locals);
+            }
+            if reports_calls { session.host.before_call(callee) } else { Ok(()) }
+        })
+    }
+
     /// The machine, provided that it is the same one, with its stack as it was left. The engines'
     /// unchecked accesses rest on this test.
     #[inline(always)]
@@ -72,9 +126,16 @@ impl Session<'_> {
         let mut vm = self.vm(floor)?;
         let fault = 'running: loop {
             let depth = vm.stack.depth;
+            if vm.observers.host || vm.is_deep_call(callee) {
+                let result = self.announce(callee, depth);
+                vm = self.vm_after(&result, depth)?;
+                if let Err(fault) = result {
+                    break fault;
+                }
+            }
             let entry = match vm.target(callee) {
                 Target::Host(id) => {
-                    let result = vm.notify_enter(callee).and_then(|()| self.host.builtin(id));
+                    let result = vm.notify_enter(callee).and_then(|()| self.builtin(id));
                     vm = self.vm_after(&result, depth)?;
                     vm.notify_leave(callee, result).map(|()| None)
                 }
@@ -87,11 +148,20 @@ impl Session<'_> {
                 }
                 _ => vm.enter(callee),
             };
+            // Where the callee starts, or `None` if it has already returned.
             let mut entry = match entry {
                 Ok(entry) => entry,
                 Err(fault) => break fault,
             };
             callee = loop {
+                if entry.is_none() && vm.observers.host {
+                    let depth = vm.stack.depth;
+                    let result = self.guarded(|session| session.host.after_call(callee));
+                    vm = self.vm_after(&result, depth)?;
+                    if let Err(fault) = result {
+                        break 'running fault;
+                    }
+                }
                 let statement = match entry.take() {
                     Some(entry) => entry,
                     None if vm.stack.depth == floor => return Ok(()),
@@ -103,6 +173,7 @@ impl Session<'_> {
                     match vm.interpret(statement, floor) {
                         Exit::Call(function) => break function,
                         Exit::Return => {
+                            callee = vm.stack.top().function;
                             if let Err(fault) = vm.leave(Ok(())) {
                                 break 'running fault;
                             }
@@ -144,6 +215,14 @@ impl Vm {
         self.routines.get(function.0 as usize).map_or(Target::Null, |routine| routine.target)
     }
 
+    /// Whether this is a QuakeC function whose frame might pass the classic limits.
+    #[inline(always)]
+    fn is_deep_call(&self, function: Func) -> bool {
+        self.routines
+            .get(function.0 as usize)
+            .is_some_and(|routine| routine.entry != 0 && !self.stack.is_shallow_with(routine))
+    }
+
     /// Starts a call of anything that does not need the host, and says where to interpret it.
     #[inline(always)]
     fn enter(&mut self, function: Func) -> Result<Option<usize>, Fault> {
@@ -181,11 +260,23 @@ impl Vm {
     unsafe fn leave(&mut self, result: Result<(), Fault>) -> Result<(), Fault> {
         // SAFETY: the caller's promise.
         let function = unsafe { self.stack.top().function };
-        let result = self.notify_leave(function, result);
+        let result = self.notify_leave(function, result).map_err(|fault| self.with_call(fault));
         let globals = self.globals.as_mut_ptr();
         // SAFETY: the caller's promise.
         unsafe { self.pop_frame(globals) };
         result
+    }
+
+    /// Adds the arguments of the innermost frame, which is an interpreted one, to a fault.
+    #[cold]
+    fn with_call(&self, mut fault: Fault) -> Fault {
+        let depth = self.stack.depth - 1;
+        let function = self.stack.frames[depth].function;
+        if fault.undescribed_call() == Some((depth, function)) {
+            let start = self.program.progs().functions[function.0 as usize].frame_start;
+            fault.add_call(self.describe_call(function, &self.globals[start as usize..]));
+        }
+        fault
     }
 
     #[cold]

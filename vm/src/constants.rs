@@ -41,6 +41,6 @@ impl Vm {
         self.is_constant[word] = false;
         self.code.forget();
         #[cfg(feature = "jit")]
-        self.jit.forget_constant(word);
+        self.forget_compiled_constant(word);
     }
 }

@@ -1,6 +1,6 @@
 //! What stops a call, and where it happened.
 
-use crate::{Frame, Program, Vm};
+use crate::{Frame, Func, Program, Vm};
 use pegasus_text::readable;
 use std::fmt;
 
@@ -13,7 +13,14 @@ struct Details {
     kind: FaultKind,
     message: String,
     trace: Vec<Location>,
+    globals: Vec<String>,
+    /// The first calls of the trace, with their arguments. Each is added as its frame is unwound,
+    /// since until then a deeper call may be using the globals that hold them.
+    calls: Vec<String>,
 }
+
+/// How many calls at each end of a long stack are shown.
+const SHOWN_AT_EACH_END: usize = 10;
 
 /// What sort of thing went wrong, for programs that sort faults or recover from some.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -69,7 +76,13 @@ impl Fault {
     /// A fault with no stack yet.
     #[cold]
     pub fn of_kind(kind: FaultKind, message: impl Into<String>) -> Self {
-        Self(Box::new(Details { kind, message: message.into(), trace: Vec::new() }))
+        Self(Box::new(Details {
+            kind,
+            message: message.into(),
+            trace: Vec::new(),
+            globals: Vec::new(),
+            calls: Vec::new(),
+        }))
     }
 
     /// What sort of fault it is.
@@ -87,12 +100,32 @@ impl Fault {
         &self.0.trace
     }
 
+    /// Lines that show `self` and `other`, and then the innermost ten calls with their parameters
+    /// as they were at the fault, such as `T_Damage(entity 5 (monster_army), world, world, 20)`.
+    pub fn values(&self) -> impl Iterator<Item = &str> {
+        let calls = self.0.calls.iter().filter(|call| !call.ends_with("()"));
+        self.0.globals.iter().chain(calls).map(String::as_str)
+    }
+
+    /// The depth and the function of the next call whose arguments are wanted.
+    pub(crate) fn undescribed_call(&self) -> Option<(usize, Func)> {
+        let Details { trace, calls, .. } = &*self.0;
+        let location = trace.get(calls.len()).filter(|_| calls.len() < SHOWN_AT_EACH_END)?;
+        Some((trace.len() - 1 - calls.len(), location.frame.function))
+    }
+
+    pub(crate) fn add_call(&mut self, description: String) {
+        self.0.calls.push(description);
+    }
+
     /// Records the stack, unless a deeper call already has.
     #[cold]
     pub(crate) fn traced(mut self, vm: &Vm) -> Self {
         if self.0.trace.is_empty() {
             let frames = vm.stack().iter().rev();
             self.0.trace = frames.map(|&frame| vm.program().locate(frame)).collect();
+            let names = ["self", "other"].into_iter().filter(|_| !vm.stack().is_empty());
+            self.0.globals = names.filter_map(|name| vm.describe_global(name)).collect();
         }
         self
     }
@@ -135,7 +168,6 @@ impl fmt::Display for Location {
 
 impl fmt::Display for Fault {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        const SHOWN_AT_EACH_END: usize = 10;
         out.write_str(self.message())?;
         let hidden = SHOWN_AT_EACH_END..self.trace().len().saturating_sub(SHOWN_AT_EACH_END);
         for (index, location) in self.trace().iter().enumerate() {

@@ -39,7 +39,9 @@
 mod call;
 mod changes;
 mod constants;
+mod describe;
 mod fault;
+mod handles;
 mod interpreter;
 mod intrinsic;
 #[cfg(feature = "jit")]
@@ -51,11 +53,11 @@ mod program;
 mod snapshot;
 mod stack;
 mod strings;
-mod value;
 mod vm;
 
 pub use call::{Host, call};
 pub use fault::{Fault, FaultKind, Location};
+pub use handles::{Entity, Func, Str, truncate};
 pub use interpreter::{Run, Then};
 pub use intrinsic::Intrinsic;
 pub use observer::Observer;
@@ -63,5 +65,4 @@ pub use options::{Binding, Engine, Options, StateLayout};
 pub use program::Program;
 pub use snapshot::Snapshot;
 pub use stack::Frame;
-pub use value::{Entity, Func, Str, truncate};
 pub use vm::Vm;

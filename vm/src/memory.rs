@@ -36,6 +36,15 @@ impl Entities {
         }
     }
 
+    /// Leaves just the world, unprotected and all zeros.
+    pub(crate) fn clear(&mut self) {
+        self.words.clear();
+        self.words.resize(self.stride, 0);
+        (self.count, self.first_writable) = (1, 0);
+        self.changes.restore(1, &[]);
+        self.changes.note_unwatched(0);
+    }
+
     /// Where an entity starts. The mask changes no stride, and spares callers a test for overflow.
     #[inline(always)]
     fn start<T>(&self, entity: Entity) -> usize {
@@ -126,8 +135,8 @@ impl Vm {
             ));
         }
         words.resize(words.len() + *stride, 0);
-        changes.add_entity();
         *count += 1;
+        changes.resize(*count);
         Ok(Entity(*count as u32 - 1))
     }
 

@@ -50,6 +50,8 @@ pub(crate) const SLOT: usize = 0;
 /// The subscriptions, and a summary of them for the engines to test.
 pub(crate) struct Observers {
     pub(crate) list: Vec<Subscription>,
+    /// The host has asked to be told of calls, which makes it one more observer.
+    pub(crate) host: bool,
     pub(crate) any: bool,
     pub(crate) any_steps: bool,
     /// Some observer does not read the execution log, so it must be told of every call.
@@ -59,7 +61,7 @@ pub(crate) struct Observers {
 impl Observers {
     pub(crate) fn new() -> Self {
         let list = vec![Subscription::default()];
-        Self { list, any: false, any_steps: false, any_without_log: false }
+        Self { list, host: false, any: false, any_steps: false, any_without_log: false }
     }
 
     pub(crate) fn index_of<T: Observer>(&self) -> Option<usize> {
@@ -140,13 +142,20 @@ impl Vm {
         self.subscriptions_changed();
     }
 
+    /// Says whether to call [`Host::before_call`](crate::Host::before_call) and
+    /// [`after_call`](crate::Host::after_call). While they are, every function is interpreted.
+    pub fn report_calls(&mut self, wanted: bool) {
+        self.observers.host = wanted;
+        self.subscriptions_changed();
+    }
+
     /// Brings the summary up to date, and the interpreter's handlers with it.
     pub(crate) fn subscriptions_changed(&mut self) {
-        let Observers { list, any, any_steps, any_without_log } = &mut self.observers;
+        let Observers { list, host, any, any_steps, any_without_log } = &mut self.observers;
         let was_stepping = std::mem::replace(any_steps, list.iter().any(|entry| entry.steps));
-        *any = list.iter().any(|entry| entry.type_id.is_some());
+        *any = *host || list.iter().any(|entry| entry.type_id.is_some());
         *any_without_log =
-            list.iter().any(|entry| entry.type_id.is_some() && entry.log_start.is_none());
+            *host || list.iter().any(|entry| entry.type_id.is_some() && entry.log_start.is_none());
         if *any_steps && !was_stepping {
             self.code.forget();
         }

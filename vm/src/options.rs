@@ -11,7 +11,7 @@ pub enum Engine {
     Interpreter,
     /// Compiles each function at its first call.
     Jit,
-    /// Compiles a function once interpreting it has cost about as much as compiling it will.
+    /// Interprets, while another thread compiles the functions that run the most.
     #[default]
     Auto,
 }

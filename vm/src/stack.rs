@@ -4,7 +4,19 @@
 use crate::{Engine, Func, Intrinsic, Vm};
 use pegasus_progs::{Function, MAX_PARAMETERS, PARAMETERS};
 
-/// How deep calls may go. QuakeSpasm stops at 64.
+/// The most frames that id's engine holds.
+#[doc(alias = "MAX_STACK_DEPTH")]
+pub(crate) const CLASSIC_DEPTH: usize = 31;
+/// The most words of locals that id's engine and QuakeSpasm hold, over all frames.
+#[doc(alias = "LOCALSTACK_SIZE")]
+const CLASSIC_LOCALS: usize = 2048;
+/// Counting each frame as this many words too many makes one comparison serve for both classic
+/// limits, and for the frames of compiled code, which are no larger and are not counted.
+pub(crate) const SMALL_FRAME_WORDS: usize = CLASSIC_LOCALS / CLASSIC_DEPTH + 1;
+/// Past this depth both engines have stopped, so the host is told no more.
+const QUAKESPASM_DEPTH: usize = 63;
+
+/// How deep calls may go.
 const MAX_DEPTH: usize = 1024;
 /// A program with huge frames gets less depth, so that its saved locals stay within this.
 const MAX_SAVED_WORDS: usize = 1 << 24;
@@ -34,6 +46,7 @@ pub(crate) enum Target {
 }
 
 /// A function, laid out for calling. Its frame and parameters lie within the globals.
+#[derive(Clone)]
 pub(crate) struct Routine {
     pub(crate) target: Target,
     pub(crate) entry: u32,
@@ -80,6 +93,8 @@ pub(crate) struct Stack {
     pub(crate) depth: usize,
     /// The frames from this one up are all the interpreter's.
     pub(crate) first_interpreted: usize,
+    /// The greatest depth and number of locals that the host has been told of.
+    pub(crate) reported: (usize, usize),
     /// Its capacity holds the largest frame at every depth, so a call need not check for room.
     saved: Vec<u32>,
 }
@@ -90,7 +105,13 @@ impl Stack {
         let largest = largest.unwrap_or(0).max(1);
         let depth = MAX_DEPTH.min(MAX_SAVED_WORDS / largest);
         let saved = Vec::with_capacity(depth * largest);
-        Self { frames: vec![Frame::default(); depth], depth: 0, first_interpreted: 0, saved }
+        Self {
+            frames: vec![Frame::default(); depth],
+            depth: 0,
+            first_interpreted: 0,
+            reported: (0, 0),
+            saved,
+        }
     }
 
     #[inline]
@@ -101,6 +122,20 @@ impl Stack {
     #[inline(always)]
     pub(crate) fn is_full(&self) -> bool {
         self.depth >= self.frames.len()
+    }
+
+    /// A depth up to which frames of [`SMALL_FRAME_WORDS`] are within the classic limits.
+    #[cfg(feature = "jit")]
+    #[inline(always)]
+    pub(crate) fn safe_depth(&self) -> usize {
+        CLASSIC_LOCALS.saturating_sub(self.saved.len()) / SMALL_FRAME_WORDS
+    }
+
+    /// Whether one more frame is surely within the classic limits. If so, the stack is not full.
+    #[inline(always)]
+    pub(crate) fn is_shallow_with(&self, routine: &Routine) -> bool {
+        self.saved.len() + routine.frame_words as usize + self.depth * SMALL_FRAME_WORDS
+            <= CLASSIC_LOCALS
     }
 
     /// The innermost frame.
@@ -141,6 +176,23 @@ unsafe fn copy_words(from: *const u32, to: *mut u32, count: usize) {
 }
 
 impl Vm {
+    /// The depth and the locals that a call of `function` will make, if either passes a classic
+    /// limit by more than the host has been told.
+    #[cold]
+    pub(crate) fn new_stack_record(&mut self, function: Func) -> Option<(usize, usize)> {
+        let words = |function: Func| self.routines[function.0 as usize].frame_words as usize;
+        let depth = self.stack.depth + 1;
+        if depth > QUAKESPASM_DEPTH + 1 {
+            return None;
+        }
+        let locals = self.stack().iter().fold(words(function), |sum, at| sum + words(at.function));
+        let (deepest, most) = self.stack.reported;
+        (depth > deepest.max(CLASSIC_DEPTH) || locals > most.max(CLASSIC_LOCALS)).then(|| {
+            self.stack.reported = (depth.max(deepest), locals.max(most));
+            (depth, locals)
+        })
+    }
+
     /// What a global will hold once the frames above `frame` have restored their locals.
     pub(crate) fn word_in_frame(&self, frame: usize, word: usize) -> Option<u32> {
         if !(self.stack.first_interpreted..self.stack.depth).contains(&frame) {

@@ -26,6 +26,8 @@ pub(crate) struct Strings {
     pub(crate) starts: Vec<usize>,
     free: Vec<u32>,
     bytes: usize,
+    /// How often a made string has been written.
+    version: u64,
     /// For each group of made strings, a snapshot's copy of it if it has not changed since.
     copies: Vec<Option<Arc<[Made]>>>,
 }
@@ -56,6 +58,7 @@ impl Strings {
             starts: Vec::new(),
             free: Vec::new(),
             bytes: 0,
+            version: 0,
             copies: Vec::new(),
         }
     }
@@ -66,6 +69,7 @@ impl Strings {
         self.free.clear();
         self.bytes = 0;
         self.copies.clear();
+        self.version += 1;
     }
 
     pub(crate) fn save(&mut self) -> SavedStrings {
@@ -92,6 +96,7 @@ impl Strings {
         }
         self.free.clone_from(&saved.free);
         self.bytes = saved.bytes;
+        self.version += 1;
     }
 
     /// Where a string's bytes start. The error is the handle, if it is no string.
@@ -125,6 +130,7 @@ impl Strings {
         padded.extend_from_slice(text);
         padded.extend_from_slice(&[0; PADDING]);
         self.starts[slot] = padded.as_ptr() as usize;
+        self.version += 1;
         if let Some(copy) = self.copies.get_mut(slot / GROUP) {
             *copy = None;
         }
@@ -179,6 +185,13 @@ impl Vm {
         }
         let made = strings.made.get(!string.0 as usize);
         made.map(Made::text).ok_or_else(|| Trap::String.fault(string.0, self))
+    }
+
+    /// A number that is greater after any change to the made strings. While it stays the same, every
+    /// handle reads as it did.
+    #[inline]
+    pub fn strings_version(&self) -> u64 {
+        self.strings.version
     }
 
     /// Makes a string from `text`, up to its first zero byte. Made strings may take 64 MB in all.

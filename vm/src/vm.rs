@@ -104,8 +104,9 @@ impl Vm {
         let progs = self.program.progs();
         self.globals.fill(0);
         self.globals[..progs.globals.len()].copy_from_slice(&progs.globals);
-        self.entities = Entities::new(self.entities.stride);
+        self.entities.clear();
         self.strings.forget_made();
+        self.stack.reported = Default::default();
         Ok(())
     }
 
@@ -119,6 +120,14 @@ impl Vm {
     #[inline]
     pub fn statements(&self) -> u64 {
         self.statements
+    }
+
+    /// How many functions have machine code. Those that have only been inlined do not count.
+    pub fn compiled_functions(&self) -> usize {
+        #[cfg(feature = "jit")]
+        return self.count_compiled();
+        #[cfg(not(feature = "jit"))]
+        0
     }
 
     /// The QuakeC functions that are running, outermost first. In a builtin, the last is its caller.

@@ -50,6 +50,9 @@ pub(super) struct Shape {
 }
 
 pub(super) trait Action {
+    /// A bit for each opcode that it can run whatever the operands, for the check that none is missing.
+    const OPCODES: u128 = 0;
+
     fn fits(shape: Shape) -> bool;
     fn run(cpu: &mut Cpu) -> Flow;
 }
@@ -174,16 +177,21 @@ impl Cpu<'_> {
         let (address, end) = (pointer.word() as usize, self.vm.entities.words.len());
         self.check(address as u64 + words <= end as u64, Trap::Pointer, address)?;
         let entities = &self.vm.entities;
-        let owner = |address: usize| (address as u32 / (entities.stride as u32).max(1)) as usize;
         let entity = match self.pointed {
             Some((pointer, entity)) if pointer == address => entity,
-            _ => owner(address),
+            _ => (address as u32 / (entities.stride as u32).max(1)) as usize,
         };
-        entities.changes.note(entity);
-        // A vector that starts at an entity's last words spills into the next entity.
-        if words > 1 && address + 2 >= (entity + 1) * entities.stride {
+        let field = address - entity * entities.stride;
+        entities.changes.note_unwatched(entity);
+        if field < self.vm.options.watched_fields {
+            entities.changes.list(entity);
+        }
+        // A vector that starts at an entity's last words spills into the next ones. No closure here
+        // may take a local by reference: the handler would then end in a call, and not in a jump.
+        if words > 1 && field + 2 >= entities.stride {
             std::hint::cold_path();
-            [1, 2].into_iter().for_each(|part| entities.changes.note(owner(address + part)));
+            entities.changes.note(entity + 1);
+            entities.changes.note(entity + 1 + usize::from(entities.stride == 1));
         }
         Ok(self.field(address))
     }
@@ -213,6 +221,16 @@ macro_rules! actions {
         pub(super) struct $name<const FED: u8 = 0>;
 
         impl<const FED: u8> Action for $name<FED> {
+            const OPCODES: u128 = {
+                use Op::*;
+                let (mut bits, mut number) = (0, 0);
+                while number < Op::ALL.len() {
+                    bits |= (matches!(Op::ALL[number], $ops) as u128) << number;
+                    number += 1;
+                }
+                bits
+            };
+
             #[inline(always)]
             fn fits(shape: Shape) -> bool {
                 use Op::*;
@@ -326,7 +344,7 @@ actions! { |cpu, a, b, c|
         }
     };
     // Quake works on vectors a part at a time, which shows when one is written over an operand.
-    Tangled: AddV | SubV | MulFV | MulVF | StoreV => for part in 0..3 {
+    Overlapping: AddV | SubV | MulFV | MulVF | StoreV => for part in 0..3 {
         match cpu.slot().statement.op {
             Op::AddV => cpu.put(c, part, a.part(part) + b.part(part)),
             Op::SubV => cpu.put(c, part, a.part(part) - b.part(part)),

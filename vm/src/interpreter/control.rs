@@ -36,8 +36,10 @@ impl Cpu<'_> {
 
     #[inline(always)]
     fn call(&mut self, function: Func) -> Flow {
-        let interpreted = matches!(self.vm.target(function), Target::Interpreted);
-        if !interpreted || self.past_limit() || self.vm.stack.is_full() {
+        let is_plain = self.vm.routines.get(function.0 as usize).is_some_and(|routine| {
+            matches!(routine.target, Target::Interpreted) && self.vm.stack.is_shallow_with(routine)
+        });
+        if !is_plain || self.past_limit() {
             return self.call_slowly(function);
         }
         let slots = self.vm.code.slots.as_ptr();

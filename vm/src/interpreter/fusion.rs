@@ -6,7 +6,7 @@
 
 use super::actions::*;
 use super::control::*;
-use super::log::Noted;
+use super::log::Logged;
 use super::{Handler, Slot};
 use crate::stack::Target;
 use crate::{Func, Vm};
@@ -52,6 +52,9 @@ unsafe fn handler<R: Row>(pc: *const Slot, globals: *mut u32, vm: &mut Vm, limit
 }
 
 trait Rule {
+    /// The opcodes of its first group, as in [`Action::OPCODES`].
+    const OPCODES: u128 = 0;
+
     /// The handler for `Before` and then these statements, if they fit.
     fn find<Before: Row>(shapes: &[Shape]) -> Option<Handler>;
 }
@@ -71,6 +74,8 @@ macro_rules! groups {
         struct $group<Rest = End>(std::marker::PhantomData<Rest>);
 
         impl<Rest: Rule> Rule for $group<Rest> {
+            const OPCODES: u128 = 0 $(| <$action>::OPCODES)*;
+
             #[inline(always)]
             fn find<Before: Row>(shapes: &[Shape]) -> Option<Handler> {
                 let (&shape, rest) = shapes.split_first()?;
@@ -88,7 +93,7 @@ groups! {
         AtLeast, Less, Greater, Zero, Both, Either, Same, Other, Null, EqualVec, UnequalVec, ZeroVec,
         EqualText, CompareText, EmptyText, Move, MoveVec, Load, LoadVec, Point, Store, StoreVec,
         Animate, When, Unless, Jump, Floor, Ceil, Rint, Fabs, Vlen, Normalize, Call, Finish;
-    Irregular: AnyField, Tangled;
+    Irregular: AnyField, Overlapping;
 
     Test: Equal, Unequal, AtMost, AtLeast, Less, Greater, Zero, Both, Either, Same, Other, Null, Mask,
         EqualText, CompareText, EmptyText;
@@ -126,10 +131,15 @@ groups! {
     Transfer: Call, Finish, Jump;
     Plain: Move, MoveVec, Load, LoadVec, Add, Sub, Store, Animate;
 
-    NotedBranch: Noted<When<A>>, Noted<Unless<A>>;
-    NotedTransfer: Noted<Call>, Noted<Finish>, Noted<Jump>;
-    NotedAny: Noted<When>, Noted<Unless>, Noted<Jump>, Noted<Call>, Noted<Finish>;
+    LoggedBranch: Logged<When<A>>, Logged<Unless<A>>;
+    LoggedTransfer: Logged<Call>, Logged<Finish>, Logged<Jump>;
+    LoggedAny: Logged<When>, Logged<Unless>, Logged<Jump>, Logged<Call>, Logged<Finish>;
 }
+
+const _: () = assert!(
+    <Any>::OPCODES == (1 << Op::ALL.len()) - 1,
+    "every opcode needs an action in the group `Any`"
+);
 
 macro_rules! rules {
     ($($rule:ty),* $(,)?) => { &[$(<$rule>::find::<()>),*] };
@@ -174,14 +184,14 @@ const RULES: &[Finder] = rules![
 ];
 
 /// While the execution log is kept, only these may take in a jump, a call or a return.
-const NOTED_RULES: &[Finder] = rules![
-    Fetch<Flag<Negate<NotedBranch>>>,
-    Fetch<TestOn<NotedBranch>>,
-    Fetch<NotedBranch>,
-    Test<NotedBranch>,
-    Order<Join<NotedBranch>>,
-    Plain<NotedTransfer>,
-    NotedAny,
+const LOGGED_RULES: &[Finder] = rules![
+    Fetch<Flag<Negate<LoggedBranch>>>,
+    Fetch<TestOn<LoggedBranch>>,
+    Fetch<LoggedBranch>,
+    Test<LoggedBranch>,
+    Order<Join<LoggedBranch>>,
+    Plain<LoggedTransfer>,
+    LoggedAny,
 ];
 
 /// The handler for as many statements as a rule covers, up to `most`. Their slots are filled in.
@@ -198,8 +208,8 @@ pub(super) fn choose(vm: &mut Vm, statement: usize, most: usize) -> Handler {
     }
     let find = |rules: &[Finder], count| rules.iter().find_map(|rule| rule(&shapes[..count]));
     let handler = if vm.code.log.is_kept {
-        let is_plain = |&at: &usize| <NotedAny>::find::<()>(&shapes[at..]).is_none();
-        find(NOTED_RULES, count).or_else(|| find(RULES, (0..count).take_while(is_plain).count()))
+        let is_plain = |&at: &usize| <LoggedAny>::find::<()>(&shapes[at..]).is_none();
+        find(LOGGED_RULES, count).or_else(|| find(RULES, (0..count).take_while(is_plain).count()))
     } else {
         find(RULES, count)
     };
@@ -219,7 +229,7 @@ fn with_known_field(vm: &Vm, mut statement: Statement) -> Option<Statement> {
 }
 
 /// The shape of a statement that follows a write of `last`, and the words that it writes itself.
-/// One that only [`Tangled`] can run has no shape.
+/// One that only [`Overlapping`] can run has no shape.
 fn shape(vm: &Vm, statement: Statement, last: Range<usize>) -> Option<(Shape, Range<usize>)> {
     let Statement { op, operands } = statement;
     let words = |offset: u16, count: usize| usize::from(offset)..usize::from(offset) + count;
@@ -231,10 +241,10 @@ fn shape(vm: &Vm, statement: Statement, last: Range<usize>) -> Option<(Shape, Ra
             _ => {}
         }
     }
-    let is_tangled = |read: &Range<usize>| {
+    let overlaps_result = |read: &Range<usize>| {
         read.start < written.end && written.start < read.end && *read != written
     };
-    if written.len() > 1 && op != Op::LoadV && reads.iter().any(is_tangled) {
+    if written.len() > 1 && op != Op::LoadV && reads.iter().any(overlaps_result) {
         return None;
     }
     let mut intrinsic = None;

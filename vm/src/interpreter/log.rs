@@ -44,17 +44,17 @@ pub(super) struct Log {
 
 impl Log {
     #[inline(always)]
-    fn note(&mut self, last: usize, then: Then) {
+    fn push(&mut self, last: usize, then: Then) {
         // A handler that might grow the list would have to save its registers.
         assert!(self.runs.len() != self.runs.capacity(), "a chain is no longer than a slice");
         self.runs.push(Run { start: self.start as u32, end: last as u32 + 1, then });
     }
 }
 
-/// A jump, call or return that is noted if the chain goes on from it.
-pub(super) struct Noted<T>(T);
+/// A jump, call or return that is logged if the chain goes on from it.
+pub(super) struct Logged<T>(T);
 
-impl<T: Action> Action for Noted<T> {
+impl<T: Action> Action for Logged<T> {
     #[inline(always)]
     fn fits(shape: Shape) -> bool {
         T::fits(shape)
@@ -73,7 +73,7 @@ impl<T: Action> Action for Noted<T> {
             };
             // SAFETY: a chain's position is always one of the slots.
             let index = |pc: *const Slot| unsafe { pc.offset_from_unsigned(code.slots.as_ptr()) };
-            code.log.note(index(from), then);
+            code.log.push(index(from), then);
             code.log.start = index(cpu.pc);
         }
         flow
@@ -155,7 +155,7 @@ impl Vm {
     #[inline(never)]
     pub(super) fn end_chain(&mut self, last: Option<usize>) {
         if let Some(last) = last {
-            self.code.log.note(last, Then::Other);
+            self.code.log.push(last, Then::Other);
         }
         if self.code.log.runs.len() >= MOST_RUNS {
             for subscription in 0..self.observers.list.len() {

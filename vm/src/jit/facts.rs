@@ -1,8 +1,9 @@
 //! What holds for each global word, over the whole program.
 
+use super::compiler::VmInfo;
 use super::flow;
 use super::graph::{Graph, Word, operand_words, reachable};
-use crate::{Func, Vm};
+use crate::Func;
 use pegasus_progs::{Def, Kind, Operand, RESERVED_GLOBALS};
 
 /// Facts about one word.
@@ -39,7 +40,7 @@ impl std::ops::Index<Word> for Facts {
 
 impl Facts {
     /// Gives up if functions share so many statements that this would take quadratic time.
-    pub(super) fn gather(vm: &Vm) -> Option<Self> {
+    pub(super) fn gather(vm: &VmInfo) -> Option<Self> {
         let progs = vm.program.progs();
         let mut facts = vec![Fact::default(); vm.globals.len()];
         let mut allowance = 4 * progs.statements.len() + (1 << 16);

@@ -12,8 +12,6 @@ use rustc_hash::FxHashMap;
 /// A function that uses more variables, or needs more passes, is left to the interpreter.
 const MAX_WORDS: usize = 512;
 const MAX_PASSES: usize = 24;
-const MAX_SAVED: usize = 128;
-const MAX_FRAME: u32 = 4096;
 
 /// A set of a function's words, by their numbers.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -88,7 +86,7 @@ impl Plan {
     pub(super) fn new(graph: &Graph, facts: &Facts) -> Option<Self> {
         let mut plan = Self::with_loads(graph, facts)?;
         plan.find_stores(graph, facts)?;
-        plan.find_saved(graph, facts)?;
+        plan.find_saved(graph, facts);
         Some(plan)
     }
 
@@ -195,9 +193,8 @@ impl Plan {
         })
     }
 
-    fn find_saved(&mut self, graph: &Graph, facts: &Facts) -> Option<()> {
-        let frame =
-            Some(graph.function(0)).filter(|function| function.frame_words <= MAX_FRAME)?.frame();
+    fn find_saved(&mut self, graph: &Graph, facts: &Facts) {
+        let frame = graph.function(0).frame();
         let stored = self.effects.iter().fold(Set::default(), |all, effect| all.or(effect.stores));
         let calls = graph.nodes.iter().any(|node| node.work == Work::Call);
         let may_change = |&offset: &u32| {
@@ -206,6 +203,5 @@ impl Plan {
             is_stored || (calls && facts[word].is_shared && facts[word].is_volatile)
         };
         self.saved = frame.filter(may_change).collect();
-        (self.saved.len() <= MAX_SAVED).then_some(())
     }
 }

@@ -1,8 +1,9 @@
 //! One function's statements as a graph, with the small functions that it calls copied in.
 
+use super::compiler::VmInfo;
 use super::facts::Facts;
-use crate::stack::Target;
-use crate::{Engine, Frame, Func, Intrinsic, Vm};
+use crate::stack::{SMALL_FRAME_WORDS, Target};
+use crate::{Frame, Func, Intrinsic};
 use pegasus_progs::{Function, Op, Operand, Statement};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -11,8 +12,7 @@ pub(super) const MAX_NODES: usize = 2000;
 /// The most statements that one inlined call may add, and that all may add to one function.
 const MAX_INLINED: usize = 40;
 const MAX_ALL_INLINED: usize = 400;
-const MAX_INLINED_DEPTH: usize = 3;
-const MAX_INLINED_FRAME: u32 = 64;
+pub(super) const MAX_INLINED_DEPTH: usize = 3;
 const MAX_LENT_WORDS: usize = 4;
 
 /// A global, or in a scope other than 0 an inlined function's own copy of one.
@@ -57,7 +57,7 @@ pub(super) struct Node {
 
 /// Node 0 enters the function.
 pub(super) struct Graph<'a> {
-    pub(super) vm: &'a Vm,
+    pub(super) vm: &'a VmInfo,
     pub(super) nodes: Vec<Node>,
     facts: &'a Facts,
     scopes: Vec<Scope>,
@@ -110,7 +110,7 @@ pub(super) fn operand_words(
 impl<'a> Graph<'a> {
     /// A function in which every call is opaque.
     pub(super) fn plain(
-        vm: &'a Vm,
+        vm: &'a VmInfo,
         facts: &'a Facts,
         function: Func,
         body: &[usize],
@@ -127,7 +127,7 @@ impl<'a> Graph<'a> {
         })
     }
 
-    pub(super) fn inlined(vm: &'a Vm, facts: &'a Facts, function: Func) -> Option<Self> {
+    pub(super) fn inlined(vm: &'a VmInfo, facts: &'a Facts, function: Func) -> Option<Self> {
         let mut graph = Self { vm, nodes: Vec::new(), facts, scopes: Vec::new() };
         graph.add(Scope { function, caller: None }, 0, MAX_NODES)?;
         Some(graph.link())
@@ -180,8 +180,9 @@ impl<'a> Graph<'a> {
     fn is_worth_inlining(&self, callee: Func) -> bool {
         let vm = self.vm;
         matches!(vm.target(callee), Target::Interpreted | Target::Compiled)
-            && vm.program.progs().functions[callee.0 as usize].frame_words <= MAX_INLINED_FRAME
-            && (vm.options.engine == Engine::Jit || vm.jit.has_been_seen(callee))
+            && vm.program.progs().functions[callee.0 as usize].frame_words as usize
+                <= SMALL_FRAME_WORDS
+            && vm.may_inline[callee.0 as usize]
     }
 
     /// The locals of inlined functions that a real call from this scope might read. They are put in
@@ -263,6 +264,16 @@ impl<'a> Graph<'a> {
         copies.retain(|(_, local)| is_read(local) || parameters.iter().all(|(_, to)| to != local));
         copies.extend(parameters);
         copies
+    }
+
+    /// If a word is among the parameters of its scope: how many scopes lie around that one, and
+    /// which word of the parameters it is.
+    pub(super) fn parameter(&self, word: Word) -> Option<(usize, usize)> {
+        let function = self.function(word.scope);
+        let words = function.copied_parameters().iter().copied().map(u32::from).sum();
+        let index = word.offset.checked_sub(function.frame_start).filter(|&index| index < words)?;
+        let scopes = std::iter::successors(Some(word.scope), |&at| Some(self.scopes[at].caller?.0));
+        Some((scopes.count() - 1, index as usize))
     }
 
     /// The QuakeC frames that a node stands for, outermost first.

@@ -1,10 +1,12 @@
-//! The compiler to machine code. It shares all memory with the interpreter, and each calls the other.
+//! The JIT. Its code shares all memory with the interpreter, and each calls the other.
 //!
-//! [`facts`] looks at the whole program once. For each function, [`graph`] then lays out the
-//! statements with small callees inlined, [`flow`] finds which words need not pass through memory,
-//! and [`emit`] writes Cranelift IR, which calls back into [`runtime`].
+//! This file decides what to compile and when. In the [`compiler`], [`facts`] looks at the whole
+//! program once. For each function, [`graph`] then lays out the statements with small callees
+//! inlined, [`flow`] finds which words need not pass through memory, and [`emit`] writes Cranelift
+//! IR, which calls back into [`runtime`].
 #![allow(unsafe_code)]
 
+mod compiler;
 mod emit;
 mod facts;
 mod flow;
@@ -13,127 +15,54 @@ mod runtime;
 
 pub(crate) use runtime::enter;
 
-use crate::stack::Target;
+use crate::stack::{CLASSIC_DEPTH, Target};
 use crate::{Engine, Func, Vm};
-use cranelift_codegen::settings::{self, Configurable};
-use cranelift_frontend::FunctionBuilderContext;
-use cranelift_jit::{JITBuilder, JITModule};
-use cranelift_module::Module;
-use facts::Facts;
-use pegasus_progs::Op;
+use compiler::{Compiler, VmInfo};
+use pegasus_progs::{MAX_PARAMETERS, Op, Statement};
 use runtime::{Entry, Site};
-use std::mem::ManuallyDrop;
+use std::thread::JoinHandle;
 
-/// Deeper calls are interpreted. With the next limit, this bounds the native stack.
-const MAX_NATIVE_DEPTH: usize = 64;
-const MAX_NATIVE_FRAME_BYTES: u32 = 4096;
-/// Compiling stops after this many statements, since functions may share theirs.
-const MAX_COMPILED_STATEMENTS: usize = 200_000;
+// What compiling costs, as the number of statements that must be interpreted before it is worth it.
+const COST_TO_START: u64 = 3_000_000;
+const COST_OF_A_FUNCTION: u64 = 40_000;
+const COST_OF_A_STATEMENT: u64 = 2_000;
 
-// What compiling costs, as the number of statements that must then run to win it back.
-const COST_TO_START: u64 = 10_000_000;
-const COST_OF_A_FUNCTION: u64 = 200_000;
-const COST_OF_A_STATEMENT: u64 = 20_000;
+/// The heat of a function that has been sent to the compiler.
+const SENT: u64 = u64::MAX;
+
+/// Room for one call's parameters.
+type Arguments = [u32; 3 * MAX_PARAMETERS];
 
 /// Stays empty until something is hot, so that a short run pays nothing.
 #[derive(Default)]
 pub(crate) struct Jit {
-    /// About how many statements have been interpreted in each function.
+    /// About how many statements have been interpreted, in all and in each function.
+    interpreted: u64,
     heat: Vec<u64>,
-    compiler: Option<Box<Compiler>>,
-    /// This processor or this program is not for compiling.
-    is_impossible: bool,
-}
-
-struct Compiler {
-    facts: Facts,
-    is_compiled: Vec<bool>,
-    compiled_statements: usize,
-    output: Output,
-}
-
-struct Output {
+    /// Hot functions that wait for the compiler to be free.
+    queue: Vec<Func>,
+    worker: Worker,
     /// What compiled code calls for each function: its code, or else [`runtime::call_slowly`].
     entries: Vec<Entry>,
+    is_compiled: Vec<bool>,
     sites: Vec<Site>,
-    module: ManuallyDrop<JITModule>,
-    context: cranelift_codegen::Context,
-    builder: FunctionBuilderContext,
+    /// For each depth, a copy of the parameters of the compiled function there, for faults to show.
+    arguments: Vec<Arguments>,
 }
 
-impl Drop for Output {
-    fn drop(&mut self) {
-        // SAFETY: a machine that is dropped while it runs leaks its compiler instead.
-        unsafe { ManuallyDrop::take(&mut self.module).free_memory() };
-    }
+/// Where the compiler is. It moves to a thread for each batch and comes back, so nothing is locked.
+#[derive(Default)]
+enum Worker {
+    #[default]
+    Unstarted,
+    Idle(Box<Compiler>),
+    Busy(JoinHandle<Batch>),
+    /// This processor or this program is not for compiling.
+    Impossible,
 }
 
-impl Compiler {
-    fn new(vm: &Vm) -> Option<Box<Self>> {
-        let mut flags = settings::builder();
-        flags.set("opt_level", "speed").ok()?;
-        flags.set("enable_verifier", if cfg!(debug_assertions) { "true" } else { "false" }).ok()?;
-        flags.set("unwind_info", "false").ok()?;
-        let isa = cranelift_native::builder().ok()?.finish(settings::Flags::new(flags)).ok()?;
-        (isa.pointer_bits() == 64).then_some(())?;
-        let module =
-            JITModule::new(JITBuilder::with_isa(isa, cranelift_module::default_libcall_names()));
-        Some(Box::new(Self {
-            facts: Facts::gather(vm)?,
-            is_compiled: vec![false; vm.routines.len()],
-            compiled_statements: 0,
-            output: Output {
-                entries: vec![runtime::call_slowly; vm.routines.len()],
-                sites: Vec::new(),
-                context: module.make_context(),
-                module: ManuallyDrop::new(module),
-                builder: FunctionBuilderContext::new(),
-            },
-        }))
-    }
-
-    /// Gives up on a function that is too large, or when the system refuses executable memory.
-    fn compile(&mut self, vm: &Vm, function: Func) -> Option<Entry> {
-        if self.compiled_statements > MAX_COMPILED_STATEMENTS {
-            return None;
-        }
-        let graph = graph::Graph::inlined(vm, &self.facts, function)?;
-        let plan = flow::Plan::new(&graph, &self.facts)?;
-        self.compiled_statements += graph.nodes.len();
-        emit::function(&mut self.output, &self.facts, &graph, &plan);
-        let Output { module, context, .. } = &mut self.output;
-        let id = module.declare_anonymous_function(&context.func.signature).ok()?;
-        let defined = module.define_function(id, context);
-        debug_assert!(defined.is_ok(), "{defined:?}");
-        defined.ok()?;
-        let frame = context.compiled_code()?.buffer.frame_layout()?;
-        if frame.frame_to_fp_offset > MAX_NATIVE_FRAME_BYTES {
-            return None;
-        }
-        module.finalize_definitions().ok()?;
-        let code = module.get_finalized_function(id);
-        // SAFETY: `emit` gives every function this signature.
-        Some(unsafe { std::mem::transmute::<*const u8, Entry>(code) })
-    }
-}
-
-impl Jit {
-    /// Whether a sample has ever found the interpreter in this function.
-    fn has_been_seen(&self, function: Func) -> bool {
-        self.heat.get(function.0 as usize).is_some_and(|&heat| heat > 0)
-    }
-
-    /// Drops all code if it takes this word for a constant. Functions that are running finish as
-    /// they were compiled.
-    pub(crate) fn forget_constant(&mut self, word: usize) {
-        if let Some(compiler) = &mut self.compiler
-            && compiler.facts.forget_constant(word)
-        {
-            compiler.output.entries.fill(runtime::call_slowly);
-            compiler.is_compiled.fill(false);
-        }
-    }
-}
+/// The compiler, and the code for each function that it was given and did not refuse.
+type Batch = (Option<Box<Compiler>>, Vec<(Func, Option<Entry>)>);
 
 impl Vm {
     /// The code for a function whose target is `Compiled`, unless this call is the interpreter's.
@@ -143,60 +72,147 @@ impl Vm {
             return None;
         }
         let index = function.0 as usize;
-        match &self.jit.compiler {
-            Some(compiler) if compiler.is_compiled[index] => Some(compiler.output.entries[index]),
-            _ => self.compile(function),
+        if self.jit.is_compiled.get(index) != Some(&true) {
+            self.compile_now(function);
         }
+        self.jit.is_compiled[index].then(|| self.jit.entries[index])
     }
 
+    /// The depth from which calls are interpreted. Compiled code does not count its locals, so it
+    /// stays where even its inlined calls cannot pass the classic limits.
+    #[inline]
     fn native_depth(&self) -> usize {
-        if self.observers.any || self.tracks_coverage() { 0 } else { MAX_NATIVE_DEPTH }
+        if self.must_interpret() {
+            return 0;
+        }
+        self.stack.safe_depth().saturating_sub(graph::MAX_INLINED_DEPTH)
+    }
+
+    #[inline]
+    fn must_interpret(&self) -> bool {
+        self.observers.any || self.tracks_coverage()
+    }
+
+    pub(crate) fn count_compiled(&self) -> usize {
+        self.jit.is_compiled.iter().filter(|&&is_compiled| is_compiled).count()
     }
 
     #[cold]
-    fn compile(&mut self, function: Func) -> Option<Entry> {
-        let index = function.0 as usize;
-        let mut compiler = self.jit.compiler.take();
-        if compiler.is_none() && !self.jit.is_impossible {
-            compiler = Compiler::new(self);
-            self.jit.is_impossible = compiler.is_none();
+    fn compile_now(&mut self, function: Func) {
+        self.wait_for_compiler();
+        let batch = self.job(vec![function])();
+        self.install(batch);
+    }
+
+    /// The work of compiling some functions, which takes the compiler with it.
+    fn job(&mut self, functions: Vec<Func>) -> impl FnOnce() -> Batch + Send + use<> {
+        let (compiler, info) = match std::mem::replace(&mut self.jit.worker, Worker::Impossible) {
+            Worker::Unstarted => {
+                self.jit.entries = vec![runtime::call_slowly; self.routines.len()];
+                self.jit.is_compiled = vec![false; self.routines.len()];
+                self.jit.arguments = vec![Arguments::default(); CLASSIC_DEPTH];
+                (None, Some(VmInfo::of(self)))
+            }
+            Worker::Idle(compiler) => (Some(compiler), None),
+            Worker::Busy(_) => unreachable!("callers wait for the compiler"),
+            Worker::Impossible => (None, None),
+        };
+        let heat = self.jit.heat.clone();
+        move || {
+            let Some(mut compiler) = compiler.or_else(|| Compiler::new(info?)) else {
+                return (None, functions.into_iter().map(|function| (function, None)).collect());
+            };
+            compiler.vm.may_inline.iter_mut().zip(heat).for_each(|(may, heat)| *may = heat > 0);
+            let code = functions.into_iter().map(|function| (function, compiler.compile(function)));
+            let code = code.collect();
+            (Some(compiler), code)
         }
-        let entry = compiler.as_mut().and_then(|compiler| {
-            compiler.output.entries[index] = compiler.compile(self, function)?;
-            compiler.is_compiled[index] = true;
-            Some(compiler.output.entries[index])
-        });
-        self.jit.compiler = compiler;
-        if entry.is_none() {
-            self.routines[index].target = Target::Interpreted;
+    }
+
+    fn install(&mut self, (compiler, code): Batch) {
+        if let Some(mut compiler) = compiler {
+            self.jit.sites.append(&mut compiler.output.sites);
+            compiler.output.earlier_sites = self.jit.sites.len();
+            self.jit.worker = Worker::Idle(compiler);
         }
-        entry
+        for (function, entry) in code {
+            let index = function.0 as usize;
+            self.jit.entries[index] = entry.unwrap_or(runtime::call_slowly);
+            self.jit.is_compiled[index] = entry.is_some();
+            self.routines[index].target =
+                if entry.is_some() { Target::Compiled } else { Target::Interpreted };
+        }
+    }
+
+    fn wait_for_compiler(&mut self) {
+        match std::mem::replace(&mut self.jit.worker, Worker::Impossible) {
+            Worker::Busy(thread) => {
+                let batch = thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+                self.install(batch);
+            }
+            other => self.jit.worker = other,
+        }
+    }
+
+    /// Drops all code if it takes this word for a constant. Functions that are running finish as
+    /// they were compiled.
+    pub(crate) fn forget_compiled_constant(&mut self, word: usize) {
+        self.wait_for_compiler();
+        if let Worker::Idle(compiler) = &mut self.jit.worker
+            && compiler.facts.forget_constant(word)
+        {
+            self.jit.entries.fill(runtime::call_slowly);
+            self.jit.is_compiled.fill(false);
+        }
     }
 
     /// Charges a slice of `statements` to the function that is running as it ends. Sampling like
     /// this costs the interpreter's calls nothing.
     #[cold]
     pub(crate) fn sample_heat(&mut self, statements: u64) {
-        if self.options.engine != Engine::Auto || self.native_depth() == 0 {
+        if self.options.engine != Engine::Auto || self.must_interpret() {
             return;
         }
+        self.jit.interpreted += statements;
         self.jit.heat.resize(self.routines.len(), 0);
         // The caller too, since crossing between the engines costs as much as a small function.
         for frame in self.stack.frames().iter().rev().take(2) {
             let index = frame.function.0 as usize;
-            let (heat, routine) = (&mut self.jit.heat[index], &mut self.routines[index]);
+            let heat = &mut self.jit.heat[index];
             *heat = heat.saturating_add(statements);
-            if self.statements < COST_TO_START || !(COST_OF_A_FUNCTION..u64::MAX).contains(heat) {
+            if self.jit.interpreted < COST_TO_START || !(COST_OF_A_FUNCTION..SENT).contains(heat) {
                 continue;
             }
             let paid_for = ((*heat - COST_OF_A_FUNCTION) / COST_OF_A_STATEMENT) as usize;
-            let code = &self.program.progs().statements[routine.entry as usize..];
-            let is_last = |(at, statement): (usize, &pegasus_progs::Statement)| {
+            let code = &self.program.progs().statements[self.routines[index].entry as usize..];
+            let is_last = |(at, statement): (usize, &Statement)| {
                 statement.op == Op::Done || at + 1 == code.len()
             };
             if code.iter().enumerate().take(paid_for.min(graph::MAX_NODES)).any(is_last) {
-                // A function that is refused is not tried again.
-                (*heat, routine.target) = (u64::MAX, Target::Compiled);
+                *heat = SENT;
+                self.jit.queue.push(frame.function);
+            }
+        }
+        self.compile_in_background();
+    }
+
+    /// Takes what the compiler has finished, and sends it the queue. The interpreter never waits.
+    fn compile_in_background(&mut self) {
+        if matches!(&self.jit.worker, Worker::Busy(thread) if !thread.is_finished()) {
+            return;
+        }
+        self.wait_for_compiler();
+        // A thread that cannot be started drops its job, and must not take live code with it.
+        if !self.jit.queue.is_empty() && !matches!(self.jit.worker, Worker::Impossible) {
+            let (sender, receiver) =
+                std::sync::mpsc::channel::<Box<dyn FnOnce() -> Batch + Send>>();
+            let work = move || receiver.recv().map_or((None, Vec::new()), |job| job());
+            if let Ok(thread) = std::thread::Builder::new().name("jit".into()).spawn(work) {
+                let functions = std::mem::take(&mut self.jit.queue);
+                _ = sender.send(Box::new(self.job(functions)));
+                self.jit.worker = Worker::Busy(thread);
+            } else {
+                self.jit.queue.clear();
             }
         }
     }

@@ -4,8 +4,6 @@ use crate::call::Session;
 use crate::fault::Trap;
 use crate::stack::Target;
 use crate::{Fault, Frame, Func, Vm, strings};
-use std::any::Any;
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 /// A function. `fuel` is how many statements the budget has left, and the result is what is left
 /// after it, or [`FAILED`]. It writes its own `frame` only when it calls or faults.
@@ -35,8 +33,8 @@ pub(super) struct View {
 pub(crate) struct Context<'a, 'host> {
     view: View,
     session: &'a mut Session<'host>,
-    /// A panic cannot unwind through compiled code, so it is carried across.
-    failure: Option<Result<Fault, Box<dyn Any + Send>>>,
+    /// Why the code has returned [`FAILED`].
+    fault: Option<Fault>,
 }
 
 /// A check in compiled code.
@@ -54,7 +52,7 @@ impl View {
             entity_count: vm.entities.count,
             entity_words: vm.entities.words.len(),
             first_writable: vm.entities.first_writable,
-            changes: vm.entities.changes.0.as_mut_ptr() as usize,
+            changes: vm.entities.changes.slots.as_mut_ptr() as usize,
             made_strings: vm.strings.starts.as_ptr() as usize,
             made_count: vm.strings.starts.len(),
             frame_limit: vm.stack.frames.as_ptr().wrapping_add(vm.native_depth()) as usize,
@@ -67,10 +65,10 @@ impl View {
     /// # Safety
     /// The host must not have been used since this view was taken, and `frame` must be the machine's.
     #[inline(always)]
-    unsafe fn machine<'vm>(&self, fuel: i64, frame: *mut Frame) -> &'vm mut Vm {
+    unsafe fn machine<'vm>(&self, fuel: Option<i64>, frame: *mut Frame) -> &'vm mut Vm {
         // SAFETY: the caller's promise.
         let vm = unsafe { &mut *(self.vm as *mut Vm) };
-        vm.statements = vm.deadline.wrapping_sub(fuel as u64);
+        vm.statements = fuel.map_or(vm.statements, |fuel| vm.deadline.wrapping_sub(fuel as u64));
         vm.stack.depth = (frame as usize - vm.stack.frames.as_ptr() as usize) / size_of::<Frame>();
         vm.stack.first_interpreted = vm.stack.depth;
         vm
@@ -95,22 +93,18 @@ pub(crate) unsafe fn enter(
     let vm = session.vm(depth)?;
     let (fuel, frame) = (fuel_of(vm), vm.stack.frames.as_mut_ptr().wrapping_add(depth));
     let first_interpreted = vm.stack.first_interpreted;
-    let mut context = Context { view: View::of(vm), session, failure: None };
+    let mut context = Context { view: View::of(vm), session, fault: None };
     // SAFETY: the code was made for this machine, whose globals, constants and frames never move.
     let fuel = unsafe { code(&mut context, fuel, frame, function.0) };
     if context.view.vm != 0 {
-        // SAFETY: every use of the host takes a new view.
-        unsafe {
-            let fuel =
-                if fuel == FAILED { fuel_of(&*(context.view.vm as *const Vm)) } else { fuel };
-            context.view.machine(fuel, frame).stack.first_interpreted = first_interpreted;
+        // SAFETY: every use of the host takes a new view. After a fault its count is already right.
+        let vm = unsafe { context.view.machine((fuel != FAILED).then_some(fuel), frame) };
+        vm.stack.first_interpreted = first_interpreted;
+        if let Some(fault) = &mut context.fault {
+            vm.add_compiled_calls(fault);
         }
     }
-    match context.failure {
-        None => Ok(()),
-        Some(Ok(fault)) => Err(fault),
-        Some(Err(panic)) => resume_unwind(panic),
-    }
+    context.fault.map_or(Ok(()), Err)
 }
 
 /// The [`Entry`] of everything that is not compiled, and the way out for a call that is too deep or
@@ -121,28 +115,37 @@ pub(super) unsafe extern "C" fn call_slowly(
     frame: *mut Frame,
     function: u32,
 ) -> i64 {
-    // SAFETY: compiled code passes on what `enter` gave it, with the frame after its own.
-    let (context, vm) = unsafe { (&mut *context, (*context).view.machine(fuel, frame)) };
-    let depth = vm.stack.depth;
-    let session = &mut *context.session;
-    vm.count_arguments();
-    context.view.vm = 0;
-    let outcome = catch_unwind(AssertUnwindSafe(|| {
-        let result = match vm.target(Func(function)) {
-            Target::Host(id) if !vm.observers.any => session.host.builtin(id),
-            _ => session.run(Func(function), depth),
-        };
+    // SAFETY: compiled code passes on what `enter` gave it, and waits until this returns.
+    let Context { view, session, fault } = unsafe { &mut *context };
+    // The machine is the host's, so this borrow of it must end before the session is used.
+    let (depth, builtin) = {
+        // SAFETY: the view is fresh, and the frame is the one after the caller's.
+        let vm = unsafe { view.machine(Some(fuel), frame) };
+        vm.count_arguments();
+        let target = Some(vm.target(Func(function))).filter(|_| !vm.observers.any);
+        (vm.stack.depth, if let Some(Target::Host(id)) = target { Some(id) } else { None })
+    };
+    view.vm = 0;
+    let result = match builtin {
+        Some(id) => session.builtin(id),
+        None => run_guarded(session, Func(function), depth),
+    };
+    let result = session.guarded(|session| {
         let vm = session.vm_after(&result, depth)?;
         let result = result.map(|()| fuel_of(vm)).map_err(|fault| fault.traced(vm));
-        context.view = View::of(vm);
+        *view = View::of(vm);
         result
-    }));
-    context.failure = Some(match outcome {
-        Ok(Ok(fuel)) => return fuel,
-        Ok(Err(fault)) => Ok(fault),
-        Err(panic) => Err(panic),
     });
-    FAILED
+    result.unwrap_or_else(|failure| {
+        *fault = Some(failure);
+        FAILED
+    })
+}
+
+/// No panic may unwind into compiled code. Kept apart, so that calls of builtins stay short.
+#[inline(never)]
+fn run_guarded(session: &mut Session, function: Func, depth: usize) -> Result<(), Fault> {
+    session.guarded(|session| session.run(function, depth))
 }
 
 /// Records that `value` failed a check.
@@ -152,14 +155,14 @@ pub(super) unsafe extern "C" fn trap(
     frame: *mut Frame,
     site_and_value: u64,
 ) {
-    // SAFETY: compiled code passes on what `enter` gave it, with its own frame.
-    let (context, vm) = unsafe { (&mut *context, (*context).view.machine(fuel, frame)) };
-    let compiler = vm.jit.compiler.as_ref().expect("compiled code has a compiler");
-    let site = &compiler.output.sites[(site_and_value >> 32) as usize];
+    // SAFETY: compiled code passes on what `enter` gave it, and waits until this returns.
+    let Context { view, fault, .. } = unsafe { &mut *context };
+    // SAFETY: the view is fresh, and the frame is the caller's own.
+    let vm = unsafe { view.machine(Some(fuel), frame) };
+    let site = &vm.jit.sites[(site_and_value >> 32) as usize];
     vm.stack.frames[vm.stack.depth..][..site.frames.len()].copy_from_slice(&site.frames);
     vm.stack.depth += site.frames.len();
-    vm.stack.first_interpreted = vm.stack.depth;
-    context.failure = Some(Ok(site.trap.fault(site_and_value as u32, vm).traced(vm)));
+    *fault = Some(site.trap.fault(site_and_value as u32, vm).traced(vm));
 }
 
 /// # Safety
@@ -170,6 +173,18 @@ pub(super) unsafe extern "C" fn compare(a: *const u8, b: *const u8) -> i32 {
 }
 
 impl Vm {
+    /// Adds to a fault the arguments of the compiled calls that it has just unwound.
+    #[cold]
+    fn add_compiled_calls(&self, fault: &mut Fault) {
+        while let Some((depth, function)) = fault.undescribed_call()
+            && let Some(arguments) = self.jit.arguments.get(depth)
+            && depth >= self.stack.depth
+            && self.stack.frames[depth].function == function
+        {
+            fault.add_call(self.describe_call(function, arguments));
+        }
+    }
+
     /// Reads the argument count from the call that the innermost frame is at.
     #[inline(always)]
     fn count_arguments(&mut self) {

@@ -21,7 +21,7 @@ pub(crate) fn bind(number: u32) -> Option<Binding> {
 
 pub(crate) fn mock(program: Arc<Program>, options: Options, builtin: Builtin) -> Mock {
     let vm = Vm::new(program, options, |number, _| bind(number)).unwrap();
-    Mock { vm, builtin, log: Vec::new() }
+    Mock { vm, builtin, log: Vec::new(), calls: String::new(), deep_stacks: Vec::new() }
 }
 
 pub(crate) struct Assembler {

@@ -5,8 +5,13 @@ use crate::generator::generate;
 use crate::reference::Reference;
 use crate::{Fault, Mock};
 use pegasus_progs::{Progs, Verified};
-use pegasus_vm::{Engine, Entity, Func, Options, Program, StateLayout, call};
+use pegasus_vm::{Engine, Entity, Func, Options, Program, StateLayout, Vm, call};
 use std::time::{Duration, Instant};
+
+thread_local! {
+    /// How many functions the JIT has compiled for the test on this thread.
+    static COMPILED: std::cell::Cell<u64> = const { std::cell::Cell::new(0) };
+}
 
 struct Bystander;
 
@@ -80,6 +85,8 @@ fn compare(progs: &Verified, engine: Engine, observed: bool, seed: u64) -> u64 {
     let mut finished = 0;
     for (function, _) in functions.clone().chain(functions) {
         let before = reference.entities.clone();
+        let version = |vm: &Vm, entity| vm.entity_version(Entity(entity));
+        let versions: Vec<_> = (0..before.len() as u32).map(|at| version(&host.vm, at)).collect();
         let (expected, result) = (reference.call(function, 0), call(&mut host, Func(function)));
         if reference.ambiguous {
             return finished;
@@ -109,6 +116,8 @@ fn compare(progs: &Verified, engine: Engine, observed: bool, seed: u64) -> u64 {
         for (entity, (old, new)) in (0..).map(Entity).zip(before.iter().zip(&reference.entities)) {
             let is_same = old[..WATCHED_FIELDS] == new[..WATCHED_FIELDS];
             assert!(is_same || listed.contains(&entity), "{case}: {entity:?} is not listed");
+            let is_newer = version(&host.vm, entity.0) > versions[entity.0 as usize];
+            assert!(old == new || is_newer, "{case}: {entity:?} has its old version");
         }
         for (word, &value) in (0..).zip(&reference.globals[..progs.globals.len()]) {
             if engine == Engine::Interpreter || is_promised(progs, word, expected.is_ok()) {
@@ -118,6 +127,7 @@ fn compare(progs: &Verified, engine: Engine, observed: bool, seed: u64) -> u64 {
             }
         }
     }
+    COMPILED.set(COMPILED.get() + host.vm.compiled_functions() as u64);
     finished
 }
 
@@ -139,8 +149,9 @@ fn compare_all(progs: &Verified, seed: u64) -> u64 {
     compare(progs, Engine::Interpreter, false, seed)
 }
 
-/// Tries seeds from 0: `quick` of them, or for `PEGASUS_FUZZ_SECONDS`. Returns the mean result.
-fn fuzz(quick: u64, attempt: fn(u64) -> u64) -> f64 {
+/// Tries seeds from 0: `quick` of them, or for `PEGASUS_FUZZ_SECONDS`. Returns the mean result,
+/// and the mean number of functions compiled.
+fn fuzz(quick: u64, attempt: fn(u64) -> u64) -> [f64; 2] {
     let seconds = std::env::var("PEGASUS_FUZZ_SECONDS").ok().map(|text| text.parse().unwrap());
     let end = seconds.map(|seconds| Instant::now() + Duration::from_secs(seconds));
     let run = move || {
@@ -148,7 +159,7 @@ fn fuzz(quick: u64, attempt: fn(u64) -> u64) -> f64 {
         let (count, sum) =
             seeds.fold((0, 0), |(count, sum), seed| (count + 1, sum + attempt(seed)));
         println!("{count} inputs");
-        sum as f64 / f64::from(count)
+        [sum, COMPILED.get()].map(|sum| sum as f64 / f64::from(count))
     };
     // The reference recurses.
     std::thread::Builder::new().stack_size(64 << 20).spawn(run).unwrap().join().unwrap()
@@ -169,13 +180,15 @@ fn damaged(file: &[u8], seed: u64) -> Vec<u8> {
 
 #[test]
 fn fuzz_generated_programs_agree() {
-    let finished = fuzz(150, |seed| compare_all(&generate(seed).verify().unwrap(), seed));
+    let [finished, compiled] =
+        fuzz(150, |seed| compare_all(&generate(seed).verify().unwrap(), seed));
     assert!(finished > 2.0, "only {finished} calls a program ended without a fault");
+    assert!(compiled > 0.5 || !cfg!(feature = "jit"), "only {compiled} functions were compiled");
 }
 
 #[test]
 fn fuzz_damaged_programs_agree() {
-    let finished = fuzz(200, |seed| {
+    let [finished, compiled] = fuzz(200, |seed| {
         match Progs::from_bytes(&damaged(&generate(seed).to_bytes(), seed)).and_then(Progs::verify)
         {
             Ok(progs) if progs.entity_words >= 8 && progs.globals.len() >= NOTED_WORDS => {
@@ -185,13 +198,14 @@ fn fuzz_damaged_programs_agree() {
         }
     });
     assert!(finished > 1.0, "only {finished} calls a program ended without a fault");
+    assert!(compiled > 0.5 || !cfg!(feature = "jit"), "only {compiled} functions were compiled");
 }
 
 #[test]
 fn fuzz_the_reader_accepts_only_what_it_can_write_again() {
     static FILES: std::sync::LazyLock<Vec<Vec<u8>>> =
         std::sync::LazyLock::new(|| (0..16).map(|seed| generate(seed).to_bytes()).collect());
-    let accepted = fuzz(5000, |seed| {
+    let [accepted, _] = fuzz(5000, |seed| {
         let mut rng = fastrand::Rng::with_seed(!seed);
         let mut file = damaged(&FILES[rng.usize(..FILES.len())], seed);
         match rng.u32(..4) {

@@ -48,10 +48,17 @@ fn a_builtin_may_replace_the_machine() {
 }
 
 #[test]
-fn a_builtins_panic_reaches_the_host() {
+fn a_builtins_panic_reaches_the_host_and_leaves_the_machine_usable() {
     for mut host in nested().hosts(|_, _| std::panic::resume_unwind(Box::new(7))) {
-        let payload = catch_unwind(AssertUnwindSafe(|| host.run("main"))).unwrap_err();
-        assert_eq!(payload.downcast_ref(), Some(&7));
+        // More often than calls may be nested.
+        for _ in 0..100 {
+            let payload = catch_unwind(AssertUnwindSafe(|| host.run("main"))).unwrap_err();
+            assert_eq!(payload.downcast_ref(), Some(&7));
+            assert_eq!(host.vm.stack(), []);
+        }
+        host.builtin = |_, _| Ok(());
+        assert_eq!(host.run("main"), Ok(()));
+        assert_eq!(host.vm.reset(), Ok(()));
     }
 }
 
@@ -155,4 +162,60 @@ fn a_machine_moves_between_threads_and_refuses_what_does_not_fit() {
     assert!(vm.check_entity(Entity::WORLD).is_ok() && vm.check_entity(Entity(1)).is_err());
     let options = Options { host_globals: 92, ..Options::default() };
     assert!(Vm::new(vm.program().clone(), options, |_, _| None).is_err());
+}
+
+#[test]
+fn a_fault_shows_self_and_each_calls_own_arguments() {
+    use pegasus_progs::{Def, Kind};
+    let mut out = Assembler::new();
+    let (fail, one, field) = (out.builtin("fail", 1), out.unnamed(1f32), out.unnamed(0));
+    let (this, name) = (out.global("self", 1), out.string("classname"));
+    out.progs.global_defs[0].kind = Kind::Entity;
+    out.progs.field_defs.push(Def { kind: Kind::String, saved: false, offset: 0, name });
+    let (left, target, spare) = (out.unnamed(0), out.unnamed(0), out.unnamed(0));
+    let down = out.function("down", (left, 2), &[1, 1]);
+    out.emit(Op::LoadS, &[target, field, spare]).emit(Op::If, &[left, 2]).emit(Op::Call0, &[fail]);
+    out.emit(Op::SubF, &[left, one, 4]).emit(Op::StoreEnt, &[this, 7]).emit(Op::Call2, &[down]);
+    out.end();
+    for mut host in out.hosts(|_, _| Err(Fault::new("no"))) {
+        let (ogre, name) = (host.vm.add_entity().unwrap(), host.vm.new_string(b"ogre").unwrap());
+        host.vm.set_field(ogre, 0, name);
+        host.vm.set_argument(0, 5f32);
+        let calls = (0..5).map(|left| format!("down({left}, entity 1 (ogre))"));
+        let mut expected = vec!["self = entity 1 (ogre)".to_owned()];
+        expected.extend(calls.chain(["down(5, world)".into()]));
+        assert_eq!(Vec::from_iter(host.run("down").unwrap_err().values()), expected);
+    }
+}
+
+#[test]
+fn a_host_can_hear_of_every_call() {
+    let mut out = nested();
+    let floor = out.builtin("floor", 100);
+    let main = out.unnamed(3);
+    out.begin("outer").emit(Op::Call0, &[main]).emit(Op::Call1, &[floor]).end();
+    for mut host in out.hosts(|_, _| Ok(())) {
+        host.vm.report_calls(true);
+        host.run("outer").unwrap();
+        assert_eq!(host.calls, "+outer+main+inner+builtin-builtin-inner-main+floor-floor-outer");
+    }
+}
+
+#[test]
+#[cfg(feature = "jit")]
+fn the_default_engine_comes_to_compile_what_is_hot() {
+    let mut out = Assembler::new();
+    let (left, one) = (out.global("left", 0f32), out.unnamed(1f32));
+    out.begin("spin").emit(Op::SubF, &[left, one, left]);
+    out.emit(Op::If, &[left, crate::assembler::back(1)]).end();
+    let mut host = out.on(Engine::Auto, NO_BUILTINS);
+    let mut compiled_after_a_run = || {
+        let (before, compiled) = (host.vm.statements(), host.vm.compiled_functions());
+        host.set("left", 10_000f32);
+        host.run("spin").unwrap();
+        assert_eq!(host.vm.statements() - before, 20_001);
+        std::thread::sleep(std::time::Duration::from_millis(1));
+        compiled
+    };
+    assert!((0..120_000).any(|_| compiled_after_a_run() == 1));
 }

@@ -107,3 +107,24 @@ fn strings() {
     vm.free_string(strings[0]);
     assert!(vm.new_string(&text).is_ok());
 }
+
+#[test]
+fn the_host_hears_where_a_classic_engine_would_overflow() {
+    let reports = |frame_words, depth: f32| {
+        let [interpreted, compiled] =
+            countdown(false, frame_words).hosts(NO_BUILTINS).map(|mut host| {
+                for _ in 0..2 {
+                    host.set("left", depth);
+                    host.run("main").unwrap();
+                }
+                host.deep_stacks
+            });
+        assert_eq!(interpreted, compiled);
+        compiled
+    };
+    assert!(reports(66, 31.0).is_empty() && reports(512, 4.0).is_empty());
+    assert_eq!(reports(0, 32.0), [[32, 0, 31]]);
+    assert_eq!(reports(67, 31.0), [[31, 2077, 30]]);
+    assert_eq!(reports(683, 4.0), [[3, 2049, 2], [4, 2732, 3]]);
+    assert_eq!(reports(1, 70.0).last(), Some(&[64, 64, 63]));
+}

@@ -22,6 +22,10 @@ struct Mock {
     builtin: Builtin,
     /// Whatever the builtins want to note.
     log: Vec<u64>,
+    /// What the machine has reported.
+    calls: String,
+    /// Each depth and count of locals, with how deep the stack was as it was reported.
+    deep_stacks: Vec<[usize; 3]>,
 }
 
 impl Host for Mock {
@@ -31,6 +35,20 @@ impl Host for Mock {
 
     fn builtin(&mut self, id: u32) -> Result<(), Fault> {
         (self.builtin)(self, id)
+    }
+
+    fn deep_stack(&mut self, depth: usize, locals: usize) {
+        self.deep_stacks.push([depth, locals, self.vm.stack().len()]);
+    }
+
+    fn before_call(&mut self, function: Func) -> Result<(), Fault> {
+        self.calls += &format!("+{}", self.vm.program().function_name(function).escape_ascii());
+        Ok(())
+    }
+
+    fn after_call(&mut self, function: Func) -> Result<(), Fault> {
+        self.calls += &format!("-{}", self.vm.program().function_name(function).escape_ascii());
+        Ok(())
     }
 }
 

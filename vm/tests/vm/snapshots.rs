@@ -8,7 +8,7 @@ use pegasus_vm::{Entity, FaultKind, Str, Vm};
 /// `main` adds the constant `step` to `total`, and stores that in a field of `target`.
 fn program() -> Assembler {
     let mut out = Assembler::new();
-    out.options.watched_fields = 8;
+    (out.options.watched_fields, out.progs.entity_words) = (8, 50);
     let (total, step) = (out.global("total", 0f32), out.global("step", 1f32));
     let (target, field, pointer) = (out.global("target", 0), out.unnamed(3), out.unnamed(0));
     out.begin("main").emit(Op::AddF, &[total, step, total]);
@@ -30,6 +30,7 @@ fn play(host: &mut Mock, seed: u64) -> Vec<String> {
             3 => host.vm.free_string(string),
             4 => answers.push(format!("{:?}", host.vm.take_changed())),
             5 if random.u8(..20) == 0 => host.set("step", random.f32()),
+            5 if random.u8(..100) == 0 => host.vm.reset().unwrap(),
             6 => host.vm.protect_world(random.bool()),
             _ => {
                 host.set("target", entity);

@@ -123,3 +123,15 @@ fn intrinsics_round_as_the_c_does() {
         }
     }
 }
+
+#[test]
+fn a_float_that_is_the_last_global_can_be_passed_as_a_vector() {
+    let mut out = Assembler::new();
+    out.begin("main");
+    let last = out.unnamed(7f32);
+    out.emit(Op::StoreV, &[last, 4]).end();
+    for mut host in out.hosts(NO_BUILTINS) {
+        host.run("main").unwrap();
+        assert_eq!(host.vm.argument::<f32>(0), 7.0);
+    }
+}

@@ -18,7 +18,7 @@ impl Emitter<'_> {
         let has_room = self.out.ins().icmp(IntCC::UnsignedLessThan, self.frame, limit);
         let body = self.continue_if(has_room, slow);
         self.out.switch_to_block(slow);
-        let entry = self.address(runtime::call_slowly as *const u8);
+        let entry = self.address(runtime::call_slowly as *const u8 as usize);
         let fuel = self.call_entry(entry, [self.context, fuel, self.frame, function]);
         self.out.ins().return_(&[fuel]);
         self.out.switch_to_block(body);
@@ -29,13 +29,13 @@ impl Emitter<'_> {
     pub(super) fn call(&mut self) {
         let statement = self.graph.statements()[self.node().statement];
         let callee = self.read(statement.operands[0], 0);
-        let (function, count) = (self.int(callee), self.entries.len() as i64);
+        let (function, count) = (self.int(callee), self.graph.vm.routines.len() as i64);
         let index = self.out.ins().uextend(I64, function);
         if callee.bits().is_none_or(|bits| i64::from(bits) >= count) {
             let exists = self.out.ins().icmp_imm_u(IntCC::UnsignedLessThan, index, count);
             self.check(exists, Trap::Function, Some(function));
         }
-        let (entries, flags) = (self.address(self.entries.as_ptr()), self.regions.other);
+        let (entries, flags) = (self.address(self.graph.vm.addresses.entries), self.regions.other);
         let entry = self.element(entries, index, size_of::<Entry>());
         let entry = self.out.ins().load(I64, flags, entry, 0);
         let frames = self.graph.frames(self.node());
@@ -110,8 +110,10 @@ impl Emitter<'_> {
         let next = self.continue_if(holds, failed);
         self.out.switch_to_block(failed);
         self.out.seal_block(failed);
-        let (fuel, mut details) =
-            (self.fuel(), self.out.ins().iconst(I64, (self.sites.len() as i64) << 32));
+        let (fuel, mut details) = (
+            self.fuel(),
+            self.out.ins().iconst(I64, ((self.earlier_sites + self.sites.len()) as i64) << 32),
+        );
         self.sites.push(Site { trap, frames: self.graph.frames(self.node()) });
         if let Some(value) = value {
             let value = self.out.ins().uextend(I64, value);
@@ -131,7 +133,7 @@ impl Emitter<'_> {
         let [fuel, details] = [(); 2].map(|()| self.out.append_block_param(self.trapped, I64));
         self.out.set_cold_block(self.trapped);
         self.out.switch_to_block(self.trapped);
-        let trap = self.address(runtime::trap as *const u8);
+        let trap = self.address(runtime::trap as *const u8 as usize);
         self.call_native(trap, &[self.context, fuel, self.frame, details], &[]);
         self.out.ins().jump(self.unwind, &[]);
 

@@ -2,16 +2,17 @@
 
 use super::Emitter;
 use super::values::Form;
+use crate::changes::Slot;
 use crate::fault::Trap;
 use crate::jit::runtime::View;
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::{F32, F64, I32, I64};
+use cranelift_codegen::ir::types::{F32, F64, I8, I32, I64};
 use cranelift_codegen::ir::{InstBuilder, Value};
 use std::mem::offset_of;
 
 impl Emitter<'_> {
     fn stride(&self) -> u32 {
-        self.graph.vm.entities.stride as u32
+        self.graph.vm.program.progs().entity_words
     }
 
     /// Faults unless `value + words <= end`, and returns the value, widened.
@@ -81,19 +82,25 @@ impl Emitter<'_> {
         self.known.fields.insert((entity, field), form);
     }
 
-    /// `Changes::note`, once for as long as no call comes between.
-    fn note_change(&mut self, entity: Value) {
-        if !self.known.changed.insert(entity) {
+    /// `Changes::note` or `note_unwatched`, once for as long as no call comes between.
+    fn note_change(&mut self, entity: Value, is_watched: bool) {
+        if !self.known.changed.insert((entity, is_watched)) {
             return;
         }
-        let (first, flags) = (self.view(offset_of!(View, changes)), self.regions.other);
+        let (head, flags) = (self.view(offset_of!(View, changes)), self.regions.other);
         let slot = self.out.ins().iadd_imm_u(entity, 1);
         let own = self.out.ins().uextend(I64, slot);
-        let own = self.element(first, own, size_of::<u32>());
-        let [next, head] = [own, first].map(|place| self.out.ins().load(I32, flags, place, 0));
-        for (place, kept, new) in [(own, next, head), (first, head, slot)] {
-            let value = self.out.ins().select(next, kept, new);
-            self.out.ins().store(flags, value, place, 0);
+        let own = self.element(head, own, size_of::<Slot>());
+        if !self.known.changed.contains(&(entity, !is_watched)) {
+            let all = self.out.ins().iconst(I8, i64::from(u8::MAX));
+            self.out.ins().store(flags, all, own, offset_of!(Slot, unseen) as i32);
+        }
+        if is_watched {
+            let [next, first] = [own, head].map(|slot| self.out.ins().load(I32, flags, slot, 0));
+            for (place, kept, new) in [(own, next, first), (head, first, slot)] {
+                let value = self.out.ins().select(next, kept, new);
+                self.out.ins().store(flags, value, place, 0);
+            }
         }
     }
 
@@ -133,9 +140,7 @@ impl Emitter<'_> {
         if let Form::Pointer { entity, index, field, .. } = pointer
             && field + words <= self.stride()
         {
-            if (field as usize) < self.graph.vm.options.watched_fields {
-                self.note_change(index);
-            }
+            self.note_change(index, (field as usize) < self.graph.vm.options.watched_fields);
             return values
                 .into_iter()
                 .for_each(|(part, form)| self.store_field(form, entity, field + part));
@@ -151,7 +156,7 @@ impl Emitter<'_> {
         for part in 0..words {
             let word = self.out.ins().iadd_imm_u(pointer, i64::from(part));
             let owner = self.out.ins().udiv_imm_u(word, i64::from(stride));
-            self.note_change(owner);
+            self.note_change(owner, true);
         }
     }
 
@@ -164,7 +169,7 @@ impl Emitter<'_> {
         let (this, time) =
             (self.read(layout.self_global, 0), self.read_float(layout.time_global, 0));
         let (entity, index) = (self.entity(this, false), self.int(this));
-        self.note_change(index);
+        self.note_change(index, true);
         let (time, step) = (self.out.ins().fpromote(F64, time), self.out.ins().f64const(0.1));
         let next = self.out.ins().fadd(time, step);
         let next = self.out.ins().fdemote(F32, next);

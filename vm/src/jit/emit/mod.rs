@@ -8,11 +8,11 @@ mod statements;
 mod text;
 mod values;
 
-use super::Output;
+use super::compiler::Output;
 use super::facts::Facts;
 use super::flow::{Plan, Set};
 use super::graph::{Graph, Node, Work};
-use super::runtime::{Entry, Site};
+use super::runtime::Site;
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{AbiParam, Block, InstBuilder, Value};
 use cranelift_codegen::isa::CallConv;
@@ -27,8 +27,9 @@ struct Emitter<'a> {
     graph: &'a Graph<'a>,
     plan: &'a Plan,
     facts: &'a Facts,
-    entries: &'a [Entry],
     sites: &'a mut Vec<Site>,
+    /// The number of the first of `sites`.
+    earlier_sites: usize,
     convention: CallConv,
     regions: Regions,
     /// One for each of the plan's words, with whether it is kept as an integer.
@@ -64,7 +65,7 @@ struct Join {
 
 /// Writes the function into the output's context.
 pub(super) fn function(output: &mut Output, facts: &Facts, graph: &Graph, plan: &Plan) {
-    let Output { context, builder, entries, sites, module } = output;
+    let Output { context, builder, sites, earlier_sites, module } = output;
     module.clear_context(context);
     context.func.signature.params = [I64, I64, I64, I32].map(AbiParam::new).into();
     context.func.signature.returns = vec![AbiParam::new(I64)];
@@ -87,7 +88,7 @@ pub(super) fn function(output: &mut Output, facts: &Facts, graph: &Graph, plan: 
         graph,
         plan,
         facts,
-        entries,
+        earlier_sites: *earlier_sites,
         sites,
         convention,
         context,

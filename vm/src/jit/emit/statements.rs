@@ -34,7 +34,13 @@ impl Emitter<'_> {
                 self.store(a, b, words)
             }
             State => self.animate(a, b),
-            _ => {
+            Call0 | Call1 | Call2 | Call3 | Call4 | Call5 | Call6 | Call7 | Call8 => {
+                unreachable!("a call is a node of its own")
+            }
+            // Listed in full, so that a new opcode fails the build here.
+            MulF | MulV | DivF | AddF | SubF | EqF | EqV | EqS | EqE | EqFnc | NeF | NeV | NeS
+            | NeE | NeFnc | Le | Ge | Lt | Gt | NotF | NotV | NotS | NotEnt | NotFnc | And | Or
+            | BitAnd | BitOr => {
                 let result = self.scalar(op, a, b);
                 self.write(c, 0, result);
             }

@@ -4,7 +4,7 @@ use super::Emitter;
 use super::values::Form;
 use crate::fault::Trap;
 use crate::jit::runtime::{self, View};
-use crate::{Str, strings};
+use crate::strings;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{AbiParam, InstBuilder, Value};
@@ -13,10 +13,10 @@ use std::mem::offset_of;
 impl Emitter<'_> {
     /// The address of a string's bytes.
     fn text(&mut self, string: Form) -> Value {
-        let strings = &self.graph.vm.strings;
-        let (constants, end) = (strings.constants.as_ptr(), strings.constant_end);
+        let vm = self.graph.vm;
+        let (constants, end) = (vm.addresses.constant_strings, vm.constant_strings);
         if let Some(offset) = string.bits().filter(|&offset| offset < end) {
-            return self.address(constants.wrapping_add(offset as usize));
+            return self.address(constants + offset as usize);
         }
         if let Some(&text) = self.known.texts.get(&string) {
             return text;
@@ -50,7 +50,7 @@ impl Emitter<'_> {
 
     pub(super) fn compare_text(&mut self, a: Form, b: Form) -> Value {
         let texts = [self.text(a), self.text(b)];
-        let compare = self.address(runtime::compare as *const u8);
+        let compare = self.address(runtime::compare as *const u8 as usize);
         let call = self.call_native(compare, &texts, &[AbiParam::new(I32)]);
         self.out.inst_results(call)[0]
     }
@@ -59,8 +59,8 @@ impl Emitter<'_> {
     pub(super) fn equal_text(&mut self, a: Form, b: Form) -> Value {
         let vm = self.graph.vm;
         let short = |form: Form| {
-            let offset = form.bits().filter(|&offset| offset < vm.strings.constant_end)?;
-            vm.string(Str(offset)).ok().filter(|text| text.len() < strings::PADDING)
+            let offset = form.bits().filter(|&offset| offset < vm.constant_strings)?;
+            Some(vm.program.progs().string(offset)).filter(|text| text.len() < strings::PADDING)
         };
         let (other, constant) = match (short(a), short(b)) {
             (_, Some(constant)) => (a, constant),

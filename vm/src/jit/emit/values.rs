@@ -2,9 +2,10 @@
 //! it, and is converted when something asks. Conversions that nothing uses are pruned.
 
 use super::Emitter;
+use crate::jit::Arguments;
 use crate::jit::flow::Plan;
 use crate::jit::graph::{Graph, Word, Work};
-use crate::truncate;
+use crate::{Frame, truncate};
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::immediates::Ieee32;
 use cranelift_codegen::ir::types::{F32, F32X4, I32, I32X4, I64};
@@ -51,8 +52,8 @@ pub(super) struct Known {
     pub(super) entities: FxHashMap<Form, (Value, bool)>,
     /// The fields that have been read or written, by the entity's address.
     pub(super) fields: FxHashMap<(Value, u32), Form>,
-    /// The indices of the entities that have been listed as changed.
-    pub(super) changed: FxHashSet<Value>,
+    /// The indices of the entities that have been noted as changed, and whether in a watched field.
+    pub(super) changed: FxHashSet<(Value, bool)>,
     /// The address of each string that has been checked.
     pub(super) texts: FxHashMap<Form, Value>,
 }
@@ -126,8 +127,8 @@ pub(super) fn declare(
 }
 
 impl Emitter<'_> {
-    pub(super) fn address<T>(&mut self, pointer: *const T) -> Value {
-        self.out.ins().iconst(I64, pointer as i64)
+    pub(super) fn address(&mut self, address: usize) -> Value {
+        self.out.ins().iconst(I64, address as i64)
     }
 
     pub(super) fn element(&mut self, start: Value, index: Value, bytes: usize) -> Value {
@@ -141,12 +142,12 @@ impl Emitter<'_> {
     }
 
     pub(super) fn load_global(&mut self, kind: Type, offset: u32) -> Value {
-        let globals = self.address(self.graph.vm.globals.as_ptr());
+        let globals = self.address(self.graph.vm.addresses.globals);
         self.out.ins().load(kind, self.regions.globals, globals, 4 * offset as i32)
     }
 
     pub(super) fn store_global(&mut self, value: Value, offset: u32) {
-        let globals = self.address(self.graph.vm.globals.as_ptr());
+        let globals = self.address(self.graph.vm.addresses.globals);
         self.out.ins().store(self.regions.globals, value, globals, 4 * offset as i32);
     }
 
@@ -182,6 +183,21 @@ impl Emitter<'_> {
             let value = self.cheapest(form);
             self.store_global(value, word.offset);
         }
+        if let Some((inlined, index)) = self.graph.parameter(word) {
+            self.copy_argument(form, inlined, index);
+        }
+    }
+
+    /// Keeps a word of a parameter where a fault can find it, since it may live only in a register.
+    fn copy_argument(&mut self, form: Form, inlined: usize, index: usize) {
+        // The copies are indexed by depth, as the frames are.
+        let scale = size_of::<Arguments>() / size_of::<Frame>();
+        let addresses = &self.graph.vm.addresses;
+        let base =
+            self.address(addresses.arguments.wrapping_sub(addresses.frames.wrapping_mul(scale)));
+        let (own, value) = (self.element(base, self.frame, scale), self.cheapest(form));
+        let offset = inlined * size_of::<Arguments>() + 4 * index;
+        self.out.ins().store(self.regions.other, value, own, offset as i32);
     }
 
     fn hold(&mut self, number: usize, form: Form) {

@@ -1,4 +1,4 @@
-//! The one-word values that are not floats.
+//! The one-word values that are not floats, and the conversion of a float to an integer.
 
 use bytemuck::{Pod, Zeroable};
 
