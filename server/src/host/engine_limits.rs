@@ -78,6 +78,11 @@ pub(crate) const SOUNDS: Limit = Limit { what: "sounds", id: 256, quakespasm: 20
 pub(crate) const STATICS: Limit = Limit { what: "static entities", id: 128, quakespasm: 4096 };
 pub(crate) const STATEMENTS: Limit =
     Limit { what: "statements in one call from the engine", id: 99_999, quakespasm: 1 << 24 };
+#[doc(alias = "MAX_STACK_DEPTH")]
+pub(crate) const CALL_DEPTH: Limit = Limit { what: "nested calls", id: 31, quakespasm: 63 };
+#[doc(alias = "LOCALSTACK_SIZE")]
+pub(crate) const LOCALS: Limit =
+    Limit { what: "words of locals on the stack", id: 2048, quakespasm: 2048 };
 /// Of a key or a value in a map's entities.
 #[doc(alias = "com_token")]
 pub(crate) const MAX_WORD_BYTES: usize = 1023;

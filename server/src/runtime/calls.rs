@@ -1,7 +1,7 @@
 //! Calls into QuakeC, and the work budget that bounds them.
 
 use crate::host::budget::CALL;
-use crate::host::engine_limits::STATEMENTS;
+use crate::host::engine_limits::{CALL_DEPTH, LOCALS, STATEMENTS};
 use crate::{Phase, Result, Server};
 use pegasus_vm::{Entity, Fault, FaultKind, Func, Host, Vm};
 use std::time::{Duration, Instant};
@@ -18,6 +18,11 @@ impl Host for Server {
             self.call_of_lacking_builtin(engines, self.extensions.builtins[id]);
         }
         (self.extensions.builtins[id].run)(self)
+    }
+
+    fn deep_stack(&mut self, depth: usize, locals: usize) {
+        self.check_limit(CALL_DEPTH, depth);
+        self.check_limit(LOCALS, locals);
     }
 }
 

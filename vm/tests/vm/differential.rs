@@ -149,10 +149,12 @@ fn compare_all(progs: &Verified, seed: u64) -> u64 {
     compare(progs, Engine::Interpreter, false, seed)
 }
 
-/// Tries seeds from 0: `quick` of them, or for `PEGASUS_FUZZ_SECONDS`. Returns the mean result,
+/// Tries seeds from 0: `quick` or `PEGASUS_FUZZ_INPUTS` of them, or for
+/// `PEGASUS_FUZZ_SECONDS`. Returns the mean result,
 /// and the mean number of functions compiled.
 fn fuzz(quick: u64, attempt: fn(u64) -> u64) -> [f64; 2] {
     let seconds = std::env::var("PEGASUS_FUZZ_SECONDS").ok().map(|text| text.parse().unwrap());
+    let quick = std::env::var("PEGASUS_FUZZ_INPUTS").map_or(quick, |text| text.parse().unwrap());
     let end = seconds.map(|seconds| Instant::now() + Duration::from_secs(seconds));
     let run = move || {
         let seeds = (0..).take_while(|&seed| end.map_or(seed < quick, |end| Instant::now() < end));
