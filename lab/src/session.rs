@@ -65,10 +65,10 @@ impl Session {
 
     /// Starts the level, which is frame 0.
     pub fn start(&mut self) -> Result<Frame> {
-        match self.save.take() {
+        match &self.save {
             Some((save, name)) => self
                 .server
-                .resume(&save)
+                .resume(save)
                 .map_err(|cause| Fault::new(format!("{name}, {cause}")))??,
             None => self.server.start()?,
         }

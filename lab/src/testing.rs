@@ -1,6 +1,6 @@
 //! A mod's own tests: its `test_*` functions, and the builtins of `qc/testing.qc`.
 
-use pegasus_server::{Builtin, Extension, Result, Script, Server};
+use pegasus_server::{Builtin, Extension, ExtensionState, Result, Script, Server};
 use pegasus_text::readable;
 use pegasus_vm::{Entity, Fault, Func, Program};
 
@@ -65,6 +65,10 @@ impl Extension for Test {
         }),
         Builtin::new(899, "client_does", client_does),
     ];
+
+    fn snapshot(&self) -> Option<ExtensionState> {
+        Some(ExtensionState::of(self))
+    }
 }
 
 /// A failed assertion is never the fault that a test expects.
