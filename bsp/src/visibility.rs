@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 
+use crate::hull::Node;
 use crate::{Bounds, HullSize, Map, limits};
 
 /// One of the convex regions into which the world is cut. The default is leaf 0, which stands for
@@ -72,26 +73,52 @@ impl Map {
 
     /// Replaces `leaves` with the open leaves of the world that a box reaches into. Returns false,
     /// with only some of them, if there are over `most`.
+    #[doc(alias = "SV_FindTouchedLeafs")]
     pub fn leaves_in(&self, bounds: Bounds, most: usize, leaves: &mut Vec<Leaf>) -> bool {
+        let Bounds { mins, maxs } = bounds;
+        self.collect_leaves(most, leaves, |normal, node| match node.axis() {
+            Some(axis) if node.distance <= mins[axis] => [true, false],
+            Some(axis) => [node.distance < maxs[axis], true],
+            None => {
+                let negative = normal.cmplt(Vec3::ZERO);
+                let front = normal.dot(Vec3::select(negative, mins, maxs));
+                let back = normal.dot(Vec3::select(negative, maxs, mins));
+                [front >= node.distance, back < node.distance]
+            }
+        })
+    }
+
+    /// The open leaves of the world that a point is in, if each plane may be off by `margin`.
+    #[doc(alias = "SV_AddToFatPVS")]
+    pub fn leaves_near(&self, point: Vec3, margin: f32) -> Vec<Leaf> {
+        /// Far more than meet at one place in any real map.
+        const MOST: usize = 1024;
+        let mut leaves = Vec::new();
+        self.collect_leaves(MOST, &mut leaves, |normal, node| {
+            let height = point.dot(normal) - node.distance;
+            [height >= -margin, height <= margin]
+        });
+        leaves
+    }
+
+    /// Walks the world's tree, down the sides of each plane that `sides` picks: front, back or both.
+    fn collect_leaves(
+        &self,
+        most: usize,
+        leaves: &mut Vec<Leaf>,
+        sides: impl Fn(Vec3, &Node) -> [bool; 2],
+    ) -> bool {
         let hull = self.world().hull(HullSize::Point);
-        let (centre, reach) =
-            ((bounds.mins + bounds.maxs) / 2.0, (bounds.maxs - bounds.mins) / 2.0);
         let (mut child, mut waiting) = (hull.root, Vec::new());
         leaves.clear();
         // Nodes can be shared, so a small map can have any number of paths.
         for _ in 0..most * limits::TREE_DEPTH {
             if let Some(node) = hull.node(child) {
-                let (height, radius) = match node.axis() {
-                    Some(axis) => (centre[axis] - node.distance, reach[axis]),
-                    None => (
-                        centre.dot(hull.normal(node)) - node.distance,
-                        reach.dot(hull.normal(node).abs()),
-                    ),
-                };
-                if height.abs() < radius {
-                    waiting.push(node.children[usize::from(height >= 0.0)]);
+                let [front, back] = sides(hull.normal(node), node);
+                if front && back {
+                    waiting.push(node.children[1]);
                 }
-                child = node.children[usize::from(height < 0.0)];
+                child = node.children[usize::from(!front)];
                 continue;
             }
             leaves.extend(Some(Leaf(child.leaf_number())).filter(|leaf| leaf.0 != 0));
