@@ -36,6 +36,7 @@ mod script;
 
 pub use defs::layout::{Fields, Flags, Globals, MoveType, Solid};
 pub use defs::math::{Axes, angle_vectors};
+pub use defs::message::{Destination, Message};
 pub use defs::selector::Selector;
 pub use defs::value::{Value, whole_fields};
 pub use host::engine_limits::{EngineStop, Engines};
@@ -51,6 +52,7 @@ pub use script::Script;
 pub use sim::clients::Action;
 pub use sim::collision::{Hit, Obstacles};
 pub use sim::physics::STEP_HEIGHT;
+pub use state::transmitter::connection::{Connection, Packet, Signon};
 
 /// The result of anything that may run QuakeC.
 pub type Result<T = ()> = std::result::Result<T, pegasus_vm::Fault>;

@@ -151,12 +151,12 @@ fn errors_give_the_place_and_the_cause() {
 }
 
 #[test]
-fn damaged_demos_never_panic() {
+fn fuzzed_demos_never_panic() {
     pegasus_fuzz::mutants(&PROTOCOLS.map(demo_of), 20_000, |file| messages_in(file).is_ok());
 }
 
 #[test]
-fn what_is_read_from_a_damaged_packet_can_be_sent_again() {
+fn what_is_read_from_a_fuzzed_packet_can_be_sent_again() {
     let packets = PROTOCOLS.map(|protocol| encode(&samples(protocol), protocol));
     pegasus_fuzz::mutants(&packets, 20_000, |packet| {
         let Ok(messages) = decode(packet, &mut Protocol::default()) else { return false };

@@ -3,7 +3,7 @@
 use super::messages::require_client;
 use super::rerelease::message_arguments;
 use crate::host::budget::{BYTE, CALL, VISIT};
-use crate::sim::client_commands::{run_client_command, set_colour};
+use crate::sim::client_commands::{run_client_command, set_colours};
 use crate::{Builtin, Engines, Result, Server, Value, fault, json_text, whole_fields};
 use pegasus_text::readable;
 use pegasus_vm::{Entity, Fault, FaultKind, truncate};
@@ -88,7 +88,7 @@ fn cvar(server: &mut Server) -> Result {
 fn cvar_set(server: &mut Server) -> Result {
     let (name, value) = (server.string_argument(0)?.to_vec(), server.joined_arguments(1)?);
     if server.state.cvars.text(&name).is_some() {
-        server.state.cvars.set(&name, &value);
+        server.set_cvar(&name, &value);
     } else {
         server.note("cvars set by the mod that do not exist (--set creates one)", readable(&name));
     }
@@ -136,7 +136,7 @@ fn clientcommand(server: &mut Server) -> Result {
 fn setcolor(server: &mut Server) -> Result {
     let Some(client) = client_argument(server)? else { return Ok(()) };
     let colours = truncate(server.float_argument(1)) as u8;
-    set_colour(server, client, colours & 15);
+    set_colours(server, client, colours);
     server.emit("colours", None, |_| json!({ "entity": client.0, "colours": colours }));
     Ok(())
 }

@@ -1,6 +1,7 @@
-//! Extensions that only draw. Each call becomes an event that names its arguments.
+//! Extensions that only draw. Where the protocol has no message for one, a call becomes an event
+//! that names its arguments.
 
-use crate::{Builtin, Result, Server, Value, json_text};
+use crate::{Builtin, Destination, Message, Result, Server, Value, json_text};
 use Argument::*;
 use pegasus_progs::Kind;
 use pegasus_vm::{Entity, truncate};
@@ -19,7 +20,10 @@ pub(super) const BUILTINS: &[Builtin] = &[
     Builtin::new(409, "te_particlerain", |server| show(server, "rain", WEATHER)),
     Builtin::new(410, "te_particlesnow", |server| show(server, "snow", WEATHER)),
     Builtin::new(427, "te_explosion2", |server| {
-        show(server, "explosion", &[Vector("origin"), Float("colour"), Float("colours")])
+        let (origin, [colour, colours]) =
+            (server.vector_argument(0), [1, 2].map(|index| server.float_argument(index)));
+        server.send(Destination::Broadcast, Message::Explosion { origin, colour, colours });
+        Ok(())
     }),
 ];
 

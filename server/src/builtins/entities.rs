@@ -4,12 +4,11 @@ use crate::host::budget::VISIT;
 use crate::host::engine_limits::STATICS;
 use crate::sim::engine_checks::check_model_is_precached;
 use crate::sim::precache;
-use crate::{Builtin, Engines, Fields, Result, Server, Solid, fault, json_text};
+use crate::{Builtin, Destination, Engines, Fields, Message, Result, Server, Solid, fault};
 use glam::Vec3;
 use pegasus_bsp::Bounds;
 use pegasus_text::readable;
 use pegasus_vm::{Entity, Str};
-use serde_json::json;
 
 pub(super) const BUILTINS: &[Builtin] = &[
     Builtin::new(2, "setorigin", setorigin),
@@ -95,11 +94,9 @@ fn makestatic(server: &mut Server) -> Result {
     check_model_is_precached(server, server.entity(entity).model);
     server.state.statics += 1;
     server.check_limit(STATICS, server.state.statics);
-    server.emit("static", None, |server| {
-        let fields = server.entity(entity);
-        let model = json_text(server.vm.string(fields.model).unwrap_or_default());
-        json!({ "model": model, "frame": fields.frame, "origin": fields.origin.to_array() })
-    });
+    let &Fields { model, frame, skin, origin, angles, .. } = server.entity(entity);
+    let model = server.vm.string(model).unwrap_or_default().to_vec();
+    server.send(Destination::Init, Message::Static { entity, model, frame, skin, origin, angles });
     server.remove(entity)
 }
 

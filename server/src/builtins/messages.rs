@@ -1,58 +1,49 @@
-//! What a mod sends to clients. With no clients to draw it, each message becomes an event.
+//! What a mod sends to clients.
 
 use super::rerelease::message_arguments;
-use crate::sim::sound::{SOUND_BYTES, sound_event};
+use crate::sim::sound::start_sound;
 use crate::state::LIGHT_STYLES;
-use crate::{Builtin, Result, Server, fault, json_text};
+use crate::{Builtin, Destination, Message, Result, Server, fault};
+use pegasus_protocol::Write;
 use pegasus_text::readable;
 use pegasus_vm::{Entity, truncate};
-use serde_json::{Value, json};
 use std::sync::Arc;
 
 pub(super) const BUILTINS: &[Builtin] = &[
     Builtin::new(8, "sound", sound),
     Builtin::new(21, "stuffcmd", stuffcmd),
-    Builtin::new(23, "bprint", |server| {
-        send_text(server, "print", None, &message_arguments(server, 0)?)
+    Builtin::new(23, "bprint", |server| bprint(server, message_arguments(server, 0)?)),
+    Builtin::new(24, "sprint", |server| {
+        tell(server, Message::Print(message_arguments(server, 1)?))
     }),
-    Builtin::new(24, "sprint", |server| tell(server, "print", &message_arguments(server, 1)?)),
     Builtin::new(35, "lightstyle", lightstyle),
     Builtin::new(48, "particle", particle),
-    Builtin::new(52, "WriteByte", |server| write_whole(server, 1)),
-    Builtin::new(53, "WriteChar", |server| write_whole(server, 1)),
-    Builtin::new(54, "WriteShort", |server| write_whole(server, 2)),
-    Builtin::new(55, "WriteLong", |server| write_whole(server, 4)),
-    Builtin::new(56, "WriteCoord", |server| {
-        write(server, 2, |server| server.float_argument(1).into())
+    Builtin::new(52, "WriteByte", |server| write_whole(server, Write::Byte)),
+    Builtin::new(53, "WriteChar", |server| write_whole(server, Write::Char)),
+    Builtin::new(54, "WriteShort", |server| write_whole(server, Write::Short)),
+    Builtin::new(55, "WriteLong", |server| write_whole(server, Write::Long)),
+    Builtin::new(56, "WriteCoord", |server| write(server, Write::Coord(server.float_argument(1)))),
+    Builtin::new(57, "WriteAngle", |server| write(server, Write::Angle(server.float_argument(1)))),
+    Builtin::new(58, "WriteString", |server| {
+        write(server, Write::String(server.translations.get(server.text_argument(1)?).to_vec()))
     }),
-    Builtin::new(57, "WriteAngle", |server| {
-        write(server, 1, |server| server.float_argument(1).into())
-    }),
-    Builtin::new(58, "WriteString", write_string),
-    Builtin::new(59, "WriteEntity", |server| {
-        write(server, 2, |server| server.vm.argument::<u32>(1).into())
-    }),
+    Builtin::new(59, "WriteEntity", |server| write(server, Write::Entity(server.vm.argument(1)))),
     Builtin::new(73, "centerprint", |server| {
-        tell(server, "centerprint", &message_arguments(server, 1)?)
+        tell(server, Message::CenterPrint(message_arguments(server, 1)?))
     }),
     Builtin::new(74, "ambientsound", ambientsound),
 ];
 
-const PARTICLE_BYTES: u64 = 12;
-
-/// The string argument at `index`, for an event; the builtin has already checked it.
-fn text_at(server: &Server, index: usize) -> &[u8] {
-    server.text_argument(index).unwrap_or_default()
-}
-
-/// Whether the sound named by the argument at `index` can play.
-fn is_precached(server: &mut Server, index: usize) -> Result<bool> {
+/// The name in the argument at `index`, if that sound can play.
+fn precached_sound(server: &mut Server, index: usize) -> Result<Option<Vec<u8>>> {
     let name = server.string_argument(index)?;
-    let precached = server.state.precache.sounds.contains(name);
-    if !precached && !name.is_empty() {
+    if server.state.precache.sounds.contains_key(name) {
+        return Ok(Some(name.to_vec()));
+    }
+    if !name.is_empty() {
         server.note("sounds played without a precache", readable(name));
     }
-    Ok(precached)
+    Ok(None)
 }
 
 fn sound(server: &mut Server) -> Result {
@@ -65,72 +56,53 @@ fn sound(server: &mut Server) -> Result {
     } else if !attenuation.is_nan() && !(0.0..=4.0).contains(&attenuation) {
         fault!("sound: attenuation {attenuation} is outside 0 to 4");
     }
-    if is_precached(server, 2)? {
-        server.state.counters.broadcast_bytes +=
-            SOUND_BYTES + u64::from(volume != 1.0) + u64::from(attenuation != 1.0);
-        server.emit("sound", None, |server| {
-            sound_event(server, entity, text_at(server, 2), channel, [volume, attenuation])
-        });
+    if let Some(name) = precached_sound(server, 2)? {
+        start_sound(server, entity, channel as u8, name, [volume, attenuation]);
     }
     Ok(())
 }
 
 fn ambientsound(server: &mut Server) -> Result {
-    if is_precached(server, 1)? {
-        server.emit("ambientsound", None, |server| {
-            json!({
-                "origin": server.vector_argument(0).to_array(),
-                "name": json_text(text_at(server, 1)),
-                "volume": server.float_argument(2),
-                "attenuation": server.float_argument(3),
-            })
-        });
+    if let Some(name) = precached_sound(server, 1)? {
+        let origin = server.vector_argument(0);
+        let (volume, attenuation) = (server.float_argument(2), server.float_argument(3));
+        server.send(Destination::Init, Message::AmbientSound { origin, name, volume, attenuation });
     }
     Ok(())
 }
 
 fn particle(server: &mut Server) -> Result {
-    server.state.counters.broadcast_bytes += PARTICLE_BYTES;
-    server.emit("particle", None, |server| {
-        json!({
-            "origin": server.vector_argument(0).to_array(),
-            "direction": server.vector_argument(1).to_array(),
-            "colour": server.float_argument(2),
-            "count": server.float_argument(3),
-        })
-    });
+    let (origin, direction) = (server.vector_argument(0), server.vector_argument(1));
+    let (colour, count) = (server.float_argument(2), server.float_argument(3));
+    server.send(Destination::Broadcast, Message::Particle { origin, direction, colour, count });
     Ok(())
 }
 
 fn lightstyle(server: &mut Server) -> Result {
     let (style, pattern) = (truncate(server.float_argument(0)), server.text_argument(1)?.to_vec());
-    server.emit("lightstyle", None, |_| json!({ "style": style, "pattern": json_text(&pattern) }));
     let styles = Arc::make_mut(&mut server.state.light_styles);
     styles.resize(LIGHT_STYLES, Vec::new());
     if let Some(kept) = styles.get_mut(style as usize) {
-        *kept = pattern;
+        kept.clone_from(&pattern);
     }
+    server.send(Destination::Each, Message::LightStyle { style, pattern });
     Ok(())
 }
 
-pub(super) fn send_text(
-    server: &mut Server,
-    kind: &'static str,
-    client: Option<Entity>,
-    text: &[u8],
-) -> Result {
-    server.emit(kind, client, |_| json!({ "text": json_text(text) }));
+pub(super) fn bprint(server: &mut Server, text: Vec<u8>) -> Result {
+    server.send(Destination::Each, Message::Print(text));
     Ok(())
 }
 
-/// Sends text to the client in the first argument.
-pub(super) fn tell(server: &mut Server, kind: &'static str, text: &[u8]) -> Result {
+/// Sends a message to the client in the first argument.
+pub(super) fn tell(server: &mut Server, message: Message) -> Result {
     let client = server.entity_argument(0)?;
-    if !server.is_client_slot(client) {
+    if server.is_client_slot(client) {
+        server.send(Destination::One(client), message);
+    } else {
         server.note("messages sent to something other than a client", server.describe(client));
-        return Ok(());
     }
-    send_text(server, kind, Some(client), text)
+    Ok(())
 }
 
 /// Passes a client slot, and faults on any other entity.
@@ -142,52 +114,23 @@ pub(super) fn require_client(server: &Server, entity: Entity, role: &str) -> Res
 }
 
 fn stuffcmd(server: &mut Server) -> Result {
-    let client = require_client(server, server.vm.argument(0), "stuffcmd's first argument")?;
-    send_text(server, "stuffcmd", Some(client), &server.joined_arguments(1)?)
+    require_client(server, server.vm.argument(0), "stuffcmd's first argument")?;
+    tell(server, Message::StuffCmd(server.joined_arguments(1)?))
 }
 
-fn write_whole(server: &mut Server, bytes: usize) -> Result {
-    write(server, bytes, |server| truncate(server.float_argument(1)).into())
+fn write_whole(server: &mut Server, kind: fn(i32) -> Write) -> Result {
+    write(server, kind(truncate(server.float_argument(1))))
 }
 
-fn write_string(server: &mut Server) -> Result {
-    let text = server.translations.get(server.text_argument(1)?).to_vec();
-    write(server, text.len() + 1, |_| json_text(&text).into())
-}
-
-/// Adds a value to a raw message. A run of writes to one destination makes one event.
-fn write(server: &mut Server, bytes: usize, value: impl FnOnce(&Server) -> Value) -> Result {
-    const MAX_VALUES: usize = 16;
-    let (channel, client) = match truncate(server.float_argument(0)) {
-        0 => ("broadcast", None),
-        1 => ("one", Some(require_client(server, server.globals().msg_entity, "msg_entity")?)),
-        2 => ("all", None),
-        3 => ("init", None),
+#[doc(alias = "WriteDest")]
+fn write(server: &mut Server, value: Write) -> Result {
+    let to = match truncate(server.float_argument(0)) {
+        0 => Destination::Broadcast,
+        1 => Destination::One(require_client(server, server.globals().msg_entity, "msg_entity")?),
+        2 => Destination::All,
+        3 => Destination::Init,
         other => fault!("there is no message destination {other}"),
     };
-    if channel == "broadcast" {
-        server.state.counters.broadcast_bytes += bytes as u64;
-    }
-    if !server.options.events {
-        return Ok(());
-    }
-    let value = value(server);
-    server.output.count(&value);
-    if server.output.has_room()
-        && let Some(last) = server.output.events.last_mut()
-        && (last.kind, last.client) == ("message", client)
-        && last.data["channel"] == channel
-        && let Some(values) =
-            last.data["values"].as_array_mut().filter(|values| values.len() < MAX_VALUES)
-    {
-        values.push(value);
-        last.data["bytes"] = (last.data["bytes"].as_u64().unwrap_or(0) + bytes as u64).into();
-    } else {
-        server.emit(
-            "message",
-            client,
-            |_| json!({ "channel": channel, "values": [value], "bytes": bytes }),
-        );
-    }
+    server.send(to, Message::Write(value));
     Ok(())
 }

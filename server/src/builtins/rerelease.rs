@@ -2,15 +2,19 @@
 
 use super::effects::Argument::*;
 use super::effects::show;
-use super::messages::{send_text, tell};
+use super::messages::{bprint, tell};
 use crate::host::translations::MAX_MESSAGE;
-use crate::{Builtin, Result, Server};
+use crate::{Builtin, Message, Result, Server};
 
 pub(super) const BUILTINS: &[Builtin] = &[
-    Builtin::new(0, "ex_bprint", |server| send_text(server, "print", None, &filled(server, 0)?)),
-    Builtin::new(0, "ex_sprint", |server| tell(server, "print", &filled(server, 1)?)),
-    Builtin::new(0, "ex_centerprint", |server| tell(server, "centerprint", &filled(server, 1)?)),
-    Builtin::new(0, "ex_localsound", |server| show(server, "localsound", &[Client, Text("name")])),
+    Builtin::new(0, "ex_bprint", |server| bprint(server, filled(server, 0)?)),
+    Builtin::new(0, "ex_sprint", |server| tell(server, Message::Print(filled(server, 1)?))),
+    Builtin::new(0, "ex_centerprint", |server| {
+        tell(server, Message::CenterPrint(filled(server, 1)?))
+    }),
+    Builtin::new(0, "ex_localsound", |server| {
+        tell(server, Message::LocalSound(server.text_argument(1)?.to_vec()))
+    }),
     Builtin::new(0, "ex_prompt", |server| {
         show(server, "prompt", &[Client, Text("text"), Float("choices")])
     }),

@@ -3,5 +3,6 @@
 
 pub(crate) mod layout;
 pub(crate) mod math;
+pub(crate) mod message;
 pub(crate) mod selector;
 pub(crate) mod value;

@@ -3,6 +3,7 @@
 
 pub(crate) mod budget;
 pub(crate) mod engine_limits;
+mod events;
 pub(crate) mod files;
 pub(crate) mod options;
 pub(crate) mod output;

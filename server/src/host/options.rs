@@ -34,6 +34,8 @@ pub struct Options {
     pub statement_budget: u64,
     /// Whether to record what clients would see and hear, in [`Output::events`](crate::Output::events).
     pub events: bool,
+    /// Whether to keep what the mod and the engine send, in [`Output::messages`](crate::Output::messages).
+    pub messages: bool,
 }
 
 impl Default for Options {
@@ -50,6 +52,7 @@ impl Default for Options {
             engine: machine.engine,
             statement_budget: machine.statement_budget,
             events: false,
+            messages: false,
         }
     }
 }

@@ -1,6 +1,6 @@
 //! What a run produces. The server only gathers it; printing is the caller's business.
 
-use crate::EngineStop;
+use crate::{Destination, EngineStop, Message};
 use pegasus_vm::Entity;
 use serde_json::Value;
 use std::collections::BTreeMap;
@@ -9,6 +9,7 @@ use std::collections::BTreeMap;
 pub(crate) const MAX_CONSOLE_BYTES: usize = 64 << 20;
 const MAX_EVENTS: usize = 1 << 17;
 const MAX_EVENT_BYTES: usize = 64 << 20;
+const TOO_MANY_EVENTS: &str = "over 131,072 events, or 64 MiB of them, in one frame";
 const MAX_NOTES: usize = 4096;
 const MAX_SUBJECT_BYTES: usize = 1024;
 
@@ -40,12 +41,17 @@ pub struct Output {
     pub console: Vec<u8>,
     /// Empty unless [`Options::events`](crate::Options::events) is set.
     pub events: Vec<Event>,
+    /// What the mod and the engine sent, in order. Empty unless
+    /// [`Options::messages`](crate::Options::messages) is set.
+    pub messages: Vec<(Destination, Message)>,
     /// Each note, with how often it came up.
     pub notes: BTreeMap<Note, u64>,
     /// What would have stopped a real engine, each cause once. Each is among the notes too.
     pub engine_stops: Vec<EngineStop>,
     /// What `events` holds, unless the caller has emptied it since.
     event_bytes: usize,
+    /// The same for the text in `messages`.
+    message_bytes: usize,
 }
 
 impl Output {
@@ -66,7 +72,30 @@ impl Output {
         self.events.len() < MAX_EVENTS && self.event_bytes < MAX_EVENT_BYTES
     }
 
-    pub(crate) fn count(&mut self, data: &Value) {
+    /// Adds an event, or a write to the last event, if there is room.
+    pub(crate) fn add_event(&mut self, event: impl FnOnce() -> Event) {
+        if !self.has_room() {
+            return self.note("output dropped", TOO_MANY_EVENTS);
+        }
+        let mut event = event();
+        self.count(&event.data);
+        if !self.events.last_mut().is_some_and(|last| last.absorb(&mut event)) {
+            self.events.push(event);
+        }
+    }
+
+    pub(crate) fn add_message(&mut self, to: Destination, message: Message) {
+        if self.messages.is_empty() {
+            self.message_bytes = 0;
+        }
+        if self.messages.len() == MAX_EVENTS || self.message_bytes >= MAX_EVENT_BYTES {
+            return self.note("output dropped", TOO_MANY_EVENTS);
+        }
+        self.message_bytes += message.text().len();
+        self.messages.push((to, message));
+    }
+
+    fn count(&mut self, data: &Value) {
         self.event_bytes += size_of::<Value>();
         match data {
             Value::String(text) => self.event_bytes += text.len(),

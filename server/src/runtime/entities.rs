@@ -43,6 +43,9 @@ impl Server {
             fault!("the world cannot be removed");
         }
         self.link_into(entity, None);
+        if let Some(transmitter) = &mut self.state.transmitter {
+            transmitter.entities.set_alpha(entity, 0.0);
+        }
         self.state.edicts.mark_free(entity, self.state.time as f32);
         let fields = self.entity_mut(entity);
         (fields.model, fields.modelindex, fields.colormap) = (Str::NULL, 0.0, 0.0);
@@ -69,6 +72,9 @@ impl Server {
             Solid::TRIGGER => Some(AreaList::Trigger),
             _ => Some(AreaList::Solid),
         };
+        if let Some(transmitter) = &mut self.state.transmitter {
+            transmitter.entities.link(entity, fields);
+        }
         self.link_into(entity, list);
     }
 
@@ -133,6 +139,16 @@ impl Server {
     /// Whether this entity is a client in the game.
     pub fn is_client(&self, entity: Entity) -> bool {
         self.is_client_slot(entity) && self.client(entity).connected
+    }
+
+    /// A client's name, which is empty for a free slot. Panics unless `slot` is one.
+    pub fn client_name(&self, slot: Entity) -> &[u8] {
+        self.vm.string(self.client(slot).name).unwrap_or_default()
+    }
+
+    /// A client's shirt in the high four bits, and its trousers in the low four.
+    pub fn client_colours(&self, slot: Entity) -> u8 {
+        self.client(slot).colours
     }
 
     #[inline]

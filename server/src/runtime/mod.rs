@@ -9,6 +9,7 @@ mod entities;
 pub(crate) mod extension;
 mod output;
 pub(crate) mod probe;
+mod send;
 pub(crate) mod snapshot;
 
 use crate::host::budget::Work;

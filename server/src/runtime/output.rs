@@ -27,15 +27,9 @@ impl Server {
         client: Option<Entity>,
         data: impl FnOnce(&Self) -> Value,
     ) {
-        if !self.options.events {
-            return;
-        }
-        if self.output.has_room() {
-            let data = data(self);
-            self.output.count(&data);
-            self.output.events.push(Event { kind, client, data });
-        } else {
-            self.note("output dropped", "over 131,072 events, or 64 MiB of them, in one frame");
+        if self.options.events {
+            let data = if self.output.has_room() { data(self) } else { Value::Null };
+            self.output.add_event(|| Event { kind, client, data });
         }
     }
 

@@ -4,6 +4,7 @@ use super::Save;
 use super::read::{number, shown};
 use crate::defs::value::parse_value;
 use crate::sim::precache::{precache_model, precache_sound};
+use crate::sim::transmit::{begin_signon, finish_signon};
 use crate::state::precache::Asset;
 use crate::{Action, Notice, Result, Server};
 use pegasus_bsp::{EntityText, parse_entities};
@@ -54,7 +55,9 @@ fn seat_clients(server: &mut Server, save: &Save) -> Result {
             server.entity_mut(client).netname = server.client(client).name;
         }
         server.act(client, &Action::Look(fields.v_angle.x, fields.v_angle.y))?;
+        begin_signon(server, client);
         server.notify(Notice::Joined(client))?;
+        finish_signon(server, client);
     }
     Ok(())
 }

@@ -1,11 +1,10 @@
 //! The commands that a player types.
 
 use crate::host::budget::CALL;
-use crate::{Flags, MoveType, Result, Server, json_text};
+use crate::{Destination, Flags, Message, MoveType, Result, Server};
 use glam::Vec3;
 use pegasus_text::{Words, cvar_number, leading_integer, leading_number, readable};
 use pegasus_vm::Entity;
-use serde_json::json;
 
 /// As in Quake.
 const MAX_NAME_BYTES: usize = 15;
@@ -42,8 +41,9 @@ pub(crate) fn run_client_command(server: &mut Server, client: Entity, text: &[u8
             server.rename(client, &name[..name.len().min(MAX_NAME_BYTES)])?;
             server.entity_mut(client).netname = server.client(client).name;
         }
-        (b"color", [trousers] | [_, trousers, ..]) => {
-            set_colour(server, client, (leading_integer(trousers) as u8 & 15).min(13));
+        (b"color", [shirt, more @ ..]) => {
+            let colour = |text| (leading_integer(text) as u8 & 15).min(13);
+            set_colours(server, client, colour(shirt) << 4 | colour(more.first().unwrap_or(shirt)));
         }
         (b"say" | b"say_team", [_, ..]) => say(server, client, typed, verb == b"say_team")?,
         _ if server.globals().deathmatch == 0.0 && cheat(server, client, &verb, &arguments) => {}
@@ -58,14 +58,14 @@ fn say(server: &mut Server, speaker: Entity, typed: &[u8], to_team: bool) -> Res
         Some(quoted) => quoted.strip_suffix(b"\"").unwrap_or(quoted),
         None => typed,
     };
-    let line = [server.vm.string(server.client(speaker).name)?, b": ", said, b"\n"].concat();
+    let line = [server.client_name(speaker), b": ", said, b"\n"].concat();
     let is_ally = |&client: &Entity| server.entity(client).team == server.entity(speaker).team;
     let listeners = match to_team && server.cvar("teamplay") != 0.0 {
-        true => server.clients().filter(is_ally).map(Some).collect(),
-        false => vec![None],
+        true => server.clients().filter(is_ally).map(Destination::One).collect(),
+        false => vec![Destination::Each],
     };
     for listener in listeners {
-        server.emit("print", listener, |_| json!({ "text": json_text(&line) }));
+        server.send(listener, Message::Chat(line.clone()));
     }
     Ok(())
 }
@@ -104,7 +104,12 @@ fn cheat(server: &mut Server, client: Entity, verb: &[u8], arguments: &[&[u8]]) 
     true
 }
 
-pub(crate) fn set_colour(server: &mut Server, client: Entity, trousers: u8) {
-    server.client_mut(client).colour = trousers;
-    server.entity_mut(client).team = f32::from(trousers + 1);
+pub(crate) fn set_colours(server: &mut Server, client: Entity, colours: u8) {
+    server.client_mut(client).colours = colours;
+    server.entity_mut(client).team = team_of(colours);
+}
+
+/// One more than the colour of the trousers.
+pub(super) fn team_of(colours: u8) -> f32 {
+    f32::from(colours % 16 + 1)
 }

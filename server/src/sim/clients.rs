@@ -1,12 +1,14 @@
 //! Players: joining and leaving, what they do, and what the end of a frame tells them.
 
 use super::cheats::{fill_ammo, spawn_class, wake_monsters};
-use super::client_commands::offer_command;
+use super::client_commands::{offer_command, team_of};
 use super::engine_checks::check_model_is_precached;
 use super::physics::client_think::client_think;
+use super::transmit::{begin_signon, finish_signon};
+use crate::defs::message::feedback;
 use crate::state::clients::{Client, Input};
 use crate::state::index::Set;
-use crate::{Fields, Flags, Notice, Phase, Result, Server, fault, json_text};
+use crate::{Destination, Fields, Flags, Message, Notice, Phase, Result, Server, fault, json_text};
 use glam::Vec3;
 use pegasus_vm::{Entity, Str};
 use serde_json::json;
@@ -107,7 +109,7 @@ impl Server {
 fn connect_client(server: &mut Server, client: Entity, name: &[u8]) -> Result {
     drop_client(server, client)?;
     let record = server.client_mut(client);
-    (record.input, record.colour) = (Input::default(), 0);
+    (record.input, record.colours) = (Input::default(), 0);
     start_afresh(server, client, name)?;
     spawn_client(server, client)
 }
@@ -125,10 +127,22 @@ pub(super) fn start_afresh(server: &mut Server, client: Entity, name: &[u8]) -> 
 
 #[doc(alias = "Host_Spawn_f")]
 pub(crate) fn spawn_client(server: &mut Server, client: Entity) -> Result {
+    begin_signon(server, client);
+    server.state.signing_on = Some(client);
+    let result = enter_game(server, client);
+    server.state.signing_on = None;
+    if result.is_ok() && server.is_client(client) {
+        server.finish_writes();
+        finish_signon(server, client);
+    }
+    result
+}
+
+fn enter_game(server: &mut Server, client: Entity) -> Result {
     server.vm.entity_words_mut(client).fill(0);
-    let &Client { name, colour, .. } = server.client(client);
+    let &Client { name, colours, .. } = server.client(client);
     let fields = server.entity_mut(client);
-    (fields.colormap, fields.team, fields.netname) = (client.0 as f32, f32::from(colour + 1), name);
+    (fields.colormap, fields.team, fields.netname) = (client.0 as f32, team_of(colours), name);
     server.notify(Notice::Joined(client))?;
     server.globals_mut().parms = server.client(client).parms;
     server.enter(server.globals().client_connect, client)?;
@@ -141,6 +155,21 @@ pub(crate) fn spawn_client(server: &mut Server, client: Entity) -> Result {
 
 #[doc(alias = "SV_DropClient")]
 pub(super) fn drop_client(server: &mut Server, client: Entity) -> Result {
+    if !server.is_client(client) {
+        return Ok(());
+    }
+    if let Some((transmitter, game)) = server.state.transmitting(&server.vm) {
+        transmitter.dismiss(client, &game);
+    }
+    leave_game(server, client)?;
+    if let Some(transmitter) = &mut server.state.transmitter {
+        transmitter.clear_row(client);
+    }
+    Ok(())
+}
+
+/// Takes a client out of the game, and leaves its connection as it is.
+pub(super) fn leave_game(server: &mut Server, client: Entity) -> Result {
     // Marked first, so that a mod that drops the client again from here does not recurse.
     if !std::mem::take(&mut server.client_mut(client).connected) {
         return Ok(());
@@ -184,17 +213,14 @@ pub(crate) fn update_clients(server: &mut Server) {
         if std::mem::replace(&mut server.client_mut(client).checked_weapon, weapon) != weapon {
             check_model_is_precached(server, weapon);
         }
+        for message in feedback(&server.vm, client).into_iter().flatten() {
+            if let Message::View(angles) = message {
+                server.client_mut(client).input.look = angles.with_z(0.0);
+            }
+            server.send(Destination::One(client), message);
+        }
         let fields = server.entity_mut(client);
-        let (taken, saved) =
-            (std::mem::take(&mut fields.dmg_take), std::mem::take(&mut fields.dmg_save));
-        let (forced, angles) = (std::mem::take(&mut fields.fixangle) != 0.0, fields.angles);
-        if taken != 0.0 || saved != 0.0 {
-            server.emit("damage", Some(client), |_| json!({ "taken": taken, "saved": saved }));
-        }
-        if forced {
-            server.client_mut(client).input.look = angles.with_z(0.0);
-            server.emit("view", Some(client), |_| json!({ "angles": angles.to_array() }));
-        }
+        (fields.dmg_take, fields.dmg_save, fields.fixangle) = (0.0, 0.0, 0.0);
     }
     let mut next = 1;
     while let Some(entity) = server.first_member(Set::HasEffects, next) {
@@ -202,6 +228,11 @@ pub(crate) fn update_clients(server: &mut Server) {
         effects.remove(MUZZLE_FLASH);
         // Any write wakes an entity for the physics, so write only a change.
         if effects.0.to_bits() != server.entity(entity).effects.0.to_bits() {
+            if let Some(transmitter) = &mut server.state.transmitter
+                && server.vm.entity::<Fields>(entity).effects.any(MUZZLE_FLASH)
+            {
+                transmitter.entities.muzzle_flashes.push(entity);
+            }
             server.entity_mut(entity).effects = effects;
         }
         next = entity.0 + 1;

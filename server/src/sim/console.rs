@@ -110,7 +110,7 @@ fn configure(server: &mut Server, words: &[&[u8]]) -> bool {
         }
         (b"set" | b"seta", [name, value, ..]) => {
             if server.state.cvars.text(name).is_some() || server.state.cvars.len() < MAX_NAMES {
-                server.state.cvars.set(name, value);
+                server.set_cvar(name, value);
             } else {
                 server.note("cvars dropped at the limit of 4,096", readable(name));
             }
@@ -123,7 +123,7 @@ fn configure(server: &mut Server, words: &[&[u8]]) -> bool {
         _ => match server.state.commands.aliases.get(&lowered).cloned() {
             Some(body) => server.state.commands.expand(&body),
             None if server.state.cvars.text(verb).is_none() => return false,
-            None => arguments.iter().take(1).for_each(|text| server.state.cvars.set(verb, text)),
+            None => arguments.iter().take(1).for_each(|text| server.set_cvar(verb, text)),
         },
     }
     true

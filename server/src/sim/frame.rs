@@ -22,6 +22,9 @@ impl Server {
 fn run_frame(server: &mut Server, actions: &[(Entity, Action)]) -> Result {
     server.state.frame_time = 1.0 / server.options.fps;
     server.globals_mut().frametime = server.state.frame_time as f32;
+    if let Some(transmitter) = &mut server.state.transmitter {
+        transmitter.start_frame();
+    }
     server.notify(Notice::FrameStart)?;
     if !actions.is_empty() {
         server.phase(Phase::Actions, Entity::WORLD, |server| {
@@ -31,6 +34,10 @@ fn run_frame(server: &mut Server, actions: &[(Entity, Action)]) -> Result {
     run_clients(server)?;
     server.phase(Phase::Physics, Entity::WORLD, run_physics)?;
     server.notify(Notice::FrameEnd)?;
+    server.finish_writes();
+    if let Some((transmitter, game)) = server.state.transmitting(&server.vm) {
+        transmitter.end_frame(&game);
+    }
     update_clients(server);
     Ok(())
 }

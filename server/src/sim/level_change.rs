@@ -1,6 +1,6 @@
 //! Changes of level: the console's `changelevel`, `restart` and `map`.
 
-use super::clients::{drop_client, spawn_client, start_afresh};
+use super::clients::{leave_game, spawn_client, start_afresh};
 use crate::state::cache::Cache;
 use crate::{FileError, Level, Result, Server, fault};
 use pegasus_vm::{Entity, Str};
@@ -65,8 +65,8 @@ pub(crate) fn change_level(
         }
         LevelChange::NewGame(_) => {
             for client in clients {
-                arrivals.dropped.push((client, name_of(server, client)?));
-                drop_client(server, client)?;
+                arrivals.dropped.push((client, server.client_name(client).to_vec()));
+                leave_game(server, client)?;
             }
             server.state.serverflags = 0.0;
         }
@@ -74,10 +74,6 @@ pub(crate) fn change_level(
     }
     arrivals.level_has_changed = true;
     load_level(server, level)
-}
-
-fn name_of(server: &Server, client: Entity) -> Result<Vec<u8>> {
-    server.vm.string(server.client(client).name).map(Vec::from)
 }
 
 /// A mapper often has only the one level, so a run outlives an exit that leads nowhere.
@@ -103,8 +99,12 @@ fn destination(server: &mut Server, change: &LevelChange) -> Result<Option<Level
 /// Starts the mod afresh on a level. Its clients stay connected, so while it settles their
 /// `PlayerPreThink` and `PlayerPostThink` run on cleared entities.
 fn load_level(server: &mut Server, level: Level) -> Result {
-    let name = |client| Ok((client, name_of(server, client)?));
-    let names = server.clients().map(name).collect::<Result<Vec<_>>>()?;
+    let name = |client| (client, server.client_name(client).to_vec());
+    let names: Vec<_> = server.clients().map(name).collect();
+    server.finish_writes();
+    if let Some((transmitter, game)) = server.state.transmitting(&server.vm) {
+        transmitter.end_level(&game);
+    }
     server.vm.reset()?;
     server.emit("level", None, |_| json!({ "name": level.name }));
     server.state.enter_level(level, &mut server.vm, &server.options)?;

@@ -9,7 +9,7 @@ use crate::defs::value::parse_value;
 use crate::host::files::Found;
 use crate::{Level, MoveType, Notice, Phase, Result, Server, Solid, fault};
 use pegasus_bsp::{EntityText, parse_entities};
-use pegasus_text::{crc16, decode, readable};
+use pegasus_text::{crc16, cvar_number, decode, readable};
 use pegasus_vm::{Entity, Fault, Str};
 
 /// The bit of `.spawnflags` that keeps an entity out of skill 0; those for 1 and 2 follow.
@@ -51,6 +51,10 @@ fn spawn_level(server: &mut Server) -> Result {
     run_physics(server)?;
     run_physics(server)?;
     check_baselines(server);
+    server.finish_writes();
+    if let Some((transmitter, game)) = server.state.transmitting(&server.vm) {
+        transmitter.start_level(&game);
+    }
     note_starts_in_solid(server);
     Ok(())
 }
@@ -136,6 +140,10 @@ fn spawn_from_text(
 }
 
 fn set_key(server: &mut Server, entity: Entity, key: &[u8], value: &[u8]) -> Result {
+    // Clients are told of this key even if the mod has no such field.
+    if let (b"alpha", Some(transmitter)) = (key, &mut server.state.transmitter) {
+        transmitter.entities.set_alpha(entity, cvar_number(value));
+    }
     let Some(def) = field_name(key).and_then(|name| server.vm.program().field(name)) else {
         return Ok(());
     };

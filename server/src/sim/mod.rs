@@ -15,3 +15,4 @@ pub(crate) mod monsters;
 pub(crate) mod physics;
 pub(crate) mod precache;
 pub(crate) mod sound;
+pub(crate) mod transmit;

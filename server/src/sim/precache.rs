@@ -66,7 +66,7 @@ fn load_model(server: &mut Server, name: &[u8]) -> Result<Shape> {
 pub(crate) fn precache_sound(server: &mut Server, name: Str) -> Result {
     let text = server.vm.string(name)?;
     server.charge(text.len());
-    if !server.state.precache.sounds.contains(text) {
+    if !server.state.precache.sounds.contains_key(text) {
         let text = text.to_vec();
         admit(server, Asset::Sound, &text, server.state.precache.sounds.len())?;
         let files = &server.options.files;
@@ -75,7 +75,8 @@ pub(crate) fn precache_sound(server: &mut Server, name: Str) -> Result {
         {
             server.note_once("sounds with no file", readable(&text));
         }
-        Arc::make_mut(&mut server.state.precache).sounds.insert(text);
+        let sounds = &mut Arc::make_mut(&mut server.state.precache).sounds;
+        sounds.insert(text, sounds.len() + 1);
     }
     Ok(())
 }

@@ -13,8 +13,8 @@ pub(crate) struct Client {
     pub(crate) name: Str,
     /// What it carries from level to level.
     pub(crate) parms: [f32; 16],
-    /// The colour of its trousers, from 0 to 15. Its team is one more.
-    pub(crate) colour: u8,
+    /// Its shirt in the high four bits, and in the low four its trousers, which decide its team.
+    pub(crate) colours: u8,
     pub(crate) input: Input,
     /// The `.weaponmodel` that was last looked up among the precached models.
     pub(crate) checked_weapon: Str,

@@ -10,6 +10,8 @@ pub(crate) mod index;
 pub(crate) mod mod_files;
 pub(crate) mod precache;
 pub(crate) mod strings;
+pub(crate) mod transmitter;
+mod write_check;
 
 use crate::defs::math::Random;
 use crate::{Level, Options, Result};
@@ -18,11 +20,13 @@ use command_buffer::CommandBuffer;
 use cvars::Cvars;
 use edicts::Edicts;
 use mod_files::ModFiles;
-use pegasus_vm::Vm;
+use pegasus_vm::{Entity, Vm};
 use precache::Precache;
 use std::cell::Cell;
 use std::sync::Arc;
 use strings::Strings;
+use transmitter::Transmitter;
+use write_check::WriteCheck;
 
 /// As many as the protocol and a saved game hold.
 pub(crate) const LIGHT_STYLES: usize = 64;
@@ -49,6 +53,9 @@ pub(crate) struct State {
     pub(crate) strings: Strings,
     /// The map for which the mod has called `changelevel`, which works once on a level.
     pub(crate) next_map: Option<Vec<u8>>,
+    /// The client whose `ClientConnect` or `PutClientInServer` is running.
+    pub(crate) signing_on: Option<Entity>,
+    pub(crate) write_check: WriteCheck,
 
     // These go on from level to level.
     /// The running or the last frame, counted from 1.
@@ -63,6 +70,8 @@ pub(crate) struct State {
     pub(crate) extensions_offered: bool,
     pub(crate) random: Random,
     pub(crate) counters: Counters,
+    /// `None` while nobody listens to what clients are sent.
+    pub(crate) transmitter: Option<Box<Transmitter>>,
 }
 
 /// Running totals, over all levels.
@@ -91,6 +100,8 @@ impl State {
             check_client: CheckClient::default(),
             strings: Strings::default(),
             next_map: None,
+            signing_on: None,
+            write_check: WriteCheck::default(),
             level,
             frame: 0,
             clients: vec![Client::default(); options.clients as usize],
@@ -102,6 +113,7 @@ impl State {
             statics: 0,
             random: Random(options.seed),
             counters: Counters::default(),
+            transmitter: None,
         })
     }
 
@@ -113,6 +125,7 @@ impl State {
         (self.serverflags, self.random, self.counters) =
             (old.serverflags, old.random, old.counters);
         self.extensions_offered = old.extensions_offered;
+        self.transmitter = old.transmitter;
         self.mod_files.close_all();
         Ok(())
     }

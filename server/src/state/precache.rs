@@ -33,7 +33,8 @@ pub(crate) struct Precache {
     /// In the order of `.modelindex`: no model, the world, its submodels, then the mod's.
     pub(crate) models: Vec<Precached>,
     pub(crate) model_indices: FxHashMap<Vec<u8>, usize>,
-    pub(crate) sounds: FxHashSet<Vec<u8>>,
+    /// With their numbers, from 1.
+    pub(crate) sounds: FxHashMap<Vec<u8>, usize>,
     /// Particle effects, which are numbered from 1.
     pub(crate) effects: Vec<Vec<u8>>,
     /// What came after the level began, in order. A save lists these, as spawning will not.

@@ -8,6 +8,7 @@ mod physics;
 mod rooms;
 mod saves;
 mod script;
+mod sending;
 mod snapshots;
 
 use glam::Vec3;
@@ -41,13 +42,13 @@ fn program(source: &str) -> Arc<Program> {
     Program::new(compiled.progs.verify().unwrap(), compiled.source_map)
 }
 
+fn new_server(source: &str, level: &Sketch, options: Options) -> Result<Server, Fault> {
+    let level = Level::new("test", level.build().unwrap());
+    Server::new(program(source), level, options, Extensions::default())
+}
+
 fn try_start(source: &str, level: &Sketch, options: Options) -> Result<Server, Fault> {
-    let mut server = Server::new(
-        program(source),
-        Level::new("test", level.build().unwrap()),
-        options,
-        Extensions::default(),
-    )?;
+    let mut server = new_server(source, level, options)?;
     server.start()?;
     Ok(server)
 }

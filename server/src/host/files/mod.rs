@@ -128,6 +128,14 @@ impl Files {
         self.sources.push(Source { path, rank, kind: Kind::Maps });
     }
 
+    /// Whether one of the games is a mission pack, for which the engine tells weapons apart otherwise.
+    pub(crate) fn has_mission_pack(&self) -> bool {
+        let mut names = self.games.iter().filter_map(|folder| folder.file_name());
+        names.any(|name| {
+            ["hipnotic", "rogue", "quoth"].iter().any(|it| name.eq_ignore_ascii_case(it))
+        })
+    }
+
     /// Adds a file that is part of the calling program.
     pub fn add_embedded(&mut self, name: &str, content: &'static [u8]) {
         let (path, rank) = (name.into(), self.sources.len());

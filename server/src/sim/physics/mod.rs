@@ -37,6 +37,10 @@ pub(crate) fn run_physics(server: &mut Server) -> Result {
     while let Some(entity) = next_to_run(server, next).filter(|entity| entity.0 < end) {
         if server.is_live(entity) {
             run_entity(server, entity)?;
+            if let Some(transmitter) = &mut server.state.transmitter {
+                let (fields, time) = (server.vm.entity(entity), server.state.time);
+                transmitter.entities.after_physics(entity, fields, time);
+            }
         }
         server.index().sleep(entity, wake_time(server, entity));
         next = entity.0 + 1;
@@ -127,11 +131,12 @@ fn run_think(server: &mut Server, entity: Entity) -> Result<bool> {
     if !is_due(due, server.state.time + server.state.frame_time) {
         return Ok(true);
     }
-    think_at(
-        server,
-        entity,
-        if f64::from(due) < server.state.time { server.state.time } else { due.into() },
-    )?;
+    let time = if f64::from(due) < server.state.time { server.state.time } else { due.into() };
+    let frame = server.entity(entity).frame;
+    if let Some(transmitter) = &mut server.state.transmitter {
+        transmitter.entities.before_think(entity, time as f32, frame);
+    }
+    think_at(server, entity, time)?;
     Ok(server.is_live(entity))
 }
 
