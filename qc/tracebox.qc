@@ -1,11 +1,17 @@
-// Can this box fly straight from here to there? Answered with only the builtins of 1996, so this
-// file drops into any mod on any engine: list it in progs.src after defs.qc.
+// Box traces for any mod on any engine: list this file in progs.src after defs.qc.
 //
-//   float(vector start, vector mins, vector maxs, vector end) tracebox_emulated
-//   float(vector start, vector mins, vector maxs, vector end) tracebox_careful
+//   void(vector start, vector mins, vector maxs, vector end, float nomonsters, entity ignore)
+//       tracebox_portable   traceline for a box: the engine's own #90 if it has one, or else
+//       tracebox_full       the same with only the builtins of 1996
 //
-// Both return TRUE if the way is clear. They pass through `self`, fire no trigger, make no splash
-// and leave `self` as it was. Like traceline, they may change the trace_ globals.
+//   float(entity mover, entity goal)
+//       tracebox_reaches    TRUE if `mover` can fly straight at `goal` until they touch
+//
+//   float(vector start, vector mins, vector maxs, vector end)
+//       tracebox_careful    TRUE if the way is clear of all but `self`
+//       tracebox_emulated   the same as first published, which is cheaper and less often right
+//
+// None fires a trigger, makes a splash or changes `self`. All may change the trace_ globals.
 //
 // The method is Preach's, from "Tracebox In QC" (func_msgboard, 2009). walkmove moves a flying
 // monster at once or not at all, and lifts or drops it by 8 units towards its enemy. So an unseen
@@ -120,7 +126,7 @@ float(vector start, vector low, vector high, vector end) tracebox_emulated =
     return clear;
 };
 
-// The rest is tracebox_careful, which a mod that does not call it can delete.
+// From here on is tracebox_careful. A mod that needs only tracebox_emulated can delete the rest.
 
 float TRACEBOX_HALVINGS = 6;        // of a small rise, down to 1/8 unit
 float TRACEBOX_STEP = 18;           // a walker is lowered from this far above its origin
@@ -235,4 +241,281 @@ float(vector start, vector low, vector high, vector end) tracebox_careful =
     clear = tracebox_fly_carefully(start, end);
     self = caller;
     return clear;
+};
+
+// From here on is tracebox_full. A mod that needs only a yes or a no can delete the rest.
+
+float TRACEBOX_PRECISION = 0.25;        // the search for a contact ends within this many units
+float TRACEBOX_EPSILON = 0.03125;       // the engine's DIST_EPSILON
+vector TRACEBOX_HULL_SIZE = '64 64 88'; // the most that a door's hull can add to a box
+
+// The path being searched. A fraction of 0 is its start, and 1 its end.
+vector tracebox_start, tracebox_delta;
+float tracebox_yaw, tracebox_run;
+float tracebox_grain;                   // TRACEBOX_PRECISION, as a fraction
+float tracebox_free, tracebox_blocked;  // the contact lies between these fractions
+
+// The solid entities near the path. They have a list of their own, as a caller may be using .chain.
+entity tracebox_nearby;
+.entity tracebox_next;
+.float tracebox_solid;                  // .solid, kept while the entity is made SOLID_NOT
+
+// Lists the entities near the path, and makes those to pass through SOLID_NOT. TRUE if there are any such.
+float(float nomonsters, entity ignore) tracebox_hide_ignored =
+{
+    local entity e;
+    local vector low, high, end;
+    local float hidden;
+
+    low = high = tracebox_start;
+    end = tracebox_start + tracebox_delta;
+    if (end_x < low_x) low_x = end_x; else high_x = end_x;
+    if (end_y < low_y) low_y = end_y; else high_y = end_y;
+    if (end_z < low_z) low_z = end_z; else high_z = end_z;
+    low = low + self.mins - TRACEBOX_HULL_SIZE;
+    high = high + self.maxs + TRACEBOX_HULL_SIZE;
+
+    hidden = FALSE;
+    e = nextent(world);
+    while (e) {
+        // Nested, because id's compiler evaluates both sides of an &&.
+        if (e.solid > SOLID_TRIGGER) if (e != ignore)
+        if (e.absmin_x < high_x) if (e.absmax_x > low_x)
+        if (e.absmin_y < high_y) if (e.absmax_y > low_y)
+        if (e.absmin_z < high_z) if (e.absmax_z > low_z) {
+            e.tracebox_next = tracebox_nearby;
+            tracebox_nearby = e;
+            e.tracebox_solid = e.solid;
+            if ((nomonsters == TRUE && e.solid != SOLID_BSP)
+                || (ignore != world && (e.owner == ignore || ignore.owner == e))) {
+                e.solid = SOLID_NOT;
+                hidden = TRUE;
+            }
+        }
+        e = nextent(e);
+    }
+    return hidden;
+};
+
+void() tracebox_restore_nearby =
+{
+    local entity e;
+
+    while (tracebox_nearby) {
+        e = tracebox_nearby;
+        tracebox_nearby = e.tracebox_next;
+        e.solid = e.tracebox_solid;
+        e.tracebox_solid = 0;
+        e.tracebox_next = world;
+    }
+};
+
+// Whether the path is clear between two fractions, given that it is up to the first.
+float(float from, float to) tracebox_fly_part =
+{
+    local vector start, end;
+    local float segment, run;
+
+    end = tracebox_start + tracebox_delta * to;
+    if (to == 0)
+        return tracebox_fits(end);
+
+    // A climb is exact only in whole segments, so take a run-up where the path has room for one.
+    segment = 2;
+    if (tracebox_delta_z)
+        segment = TRACEBOX_CLIMB / fabs(tracebox_delta_z);
+    if (to >= segment) if (from > to - segment)
+        from = to - segment;
+
+    start = tracebox_start + tracebox_delta * from;
+    run = tracebox_run * (to - from);
+    if (!tracebox_delta_z)
+        return tracebox_fly_level(start, tracebox_yaw, run);
+    if (to >= segment)
+        return tracebox_fly_steep(start, end, tracebox_yaw, run);
+    if (!tracebox_fits(end))
+        return FALSE;
+    return tracebox_fly_gentle(start, end, tracebox_yaw, run, TRACEBOX_HALVINGS);
+};
+
+// Narrows tracebox_free and tracebox_blocked down on the first contact, by bisection.
+void() tracebox_find_contact =
+{
+    local vector across;
+    local float middle;
+
+    across = tracebox_delta;
+    across_z = 0;
+    tracebox_yaw = tracebox_true_yaw(across);
+    tracebox_run = vlen(across);
+    tracebox_grain = TRACEBOX_PRECISION / (vlen(tracebox_delta) + TRACEBOX_PRECISION);
+    tracebox_blocked = 1;
+    while (tracebox_blocked - tracebox_free > tracebox_grain) {
+        middle = (tracebox_free + tracebox_blocked) * 0.5;
+        if (tracebox_fly_part(tracebox_free, middle))
+            tracebox_free = middle;
+        else
+            tracebox_blocked = middle;
+    }
+};
+
+// The last fraction before the contact at which the box would fit if it were moved by `shift`.
+float(vector shift) tracebox_last_fit =
+{
+    local float tight, back;
+
+    shift = shift + tracebox_start;
+    tight = tracebox_blocked;
+    back = tracebox_grain;
+    while (!tracebox_fits(shift + tracebox_delta * (tight - back))) {
+        tight = tight - back;
+        if (tight <= 0)
+            return 0;
+        back = back * 2;
+        if (back > tight)
+            back = tight;
+    }
+    while (back > tracebox_grain) {
+        back = back * 0.5;
+        if (!tracebox_fits(shift + tracebox_delta * (tight - back)))
+            tight = tight - back;
+    }
+    return tight - back;
+};
+
+// The fraction at which the engine would stop. It keeps 1/32 unit off a surface, and on a path that
+// grazes one, that is many units before the contact.
+float() tracebox_stand_off =
+{
+    local vector inside, side, up;
+
+    inside = tracebox_start + tracebox_delta * tracebox_blocked;
+    if (!tracebox_fits(inside)) {
+        // Only a grazed surface is so shallow here that a nudge across the path frees the box.
+        up = '0 0 1' * TRACEBOX_EPSILON;
+        side = normalize('1 0 0' * tracebox_delta_y - '0 1 0' * tracebox_delta_x) * TRACEBOX_EPSILON;
+        if (tracebox_fits(inside + up))
+            return tracebox_last_fit('0 0 -1' * TRACEBOX_STAND_OFF);
+        if (tracebox_fits(inside - up))
+            return tracebox_last_fit(up);
+        if (tracebox_fits(inside + side))
+            return tracebox_last_fit(side * -1);
+        if (tracebox_fits(inside - side))
+            return tracebox_last_fit(side);
+    }
+    return tracebox_free - tracebox_grain * (TRACEBOX_EPSILON / TRACEBOX_PRECISION);
+};
+
+// Takes the nearby entities away one by one, until the contact is gone.
+entity() tracebox_obstacle =
+{
+    local entity e;
+
+    e = tracebox_nearby;
+    while (e) {
+        if (e.solid) {
+            e.solid = SOLID_NOT;
+            if (tracebox_fly_part(tracebox_free, tracebox_blocked))
+                return e;
+        }
+        e = e.tracebox_next;
+    }
+    return world;
+};
+
+// Engines disagree on what ignoring the world means: id's then passes through every entity that
+// has no owner. Here it means ignoring nothing, so the pegasus, which owns nothing, stands in.
+entity(entity ignore, vector low, vector high) tracebox_passed =
+{
+    local entity caller;
+
+    if (ignore)
+        return ignore;
+    caller = self;
+    tracebox_saddle(low, high);
+    self.owner = world;
+    self = caller;
+    return tracebox_pegasus;
+};
+
+// Engines disagree on how far a trace gets from a start in solid. Here it gets nowhere.
+void(vector start) tracebox_stay_if_solid =
+{
+    if (trace_startsolid) {
+        trace_fraction = 0;
+        trace_endpos = start;
+    }
+};
+
+// Sets trace_fraction, trace_endpos, trace_startsolid and trace_ent as the engine's tracebox does.
+// It cannot tell the plane, so trace_plane_normal is '0 0 0' unless the box is a point.
+void(vector start, vector low, vector high, vector end, float nomonsters, entity ignore) tracebox_full =
+{
+    local entity caller;
+    local float clear;
+
+    if (low == high) {
+        ignore = tracebox_passed(ignore, low, high);
+        traceline(start + low, end + low, nomonsters, ignore);
+        trace_endpos = trace_endpos - low;
+        tracebox_stay_if_solid(start);
+        return;
+    }
+    caller = self;
+    tracebox_saddle(low, high);
+    self.owner = ignore;
+    tracebox_start = start;
+    tracebox_delta = end - start;
+
+    // Looking through the entities is dear, and a path that none of them blocks has no need of it.
+    clear = tracebox_fly_carefully(start, end);
+    if (!clear)
+        if (tracebox_hide_ignored(nomonsters, ignore))
+            clear = tracebox_fly_carefully(start, end);
+
+    trace_fraction = 1;
+    trace_endpos = end;
+    trace_startsolid = trace_allsolid = FALSE;
+    trace_plane_normal = '0 0 0';
+    trace_ent = world;
+    if (!clear) {
+        trace_fraction = tracebox_free = tracebox_blocked = 0;
+        if (tracebox_fits(start)) {
+            tracebox_find_contact();
+            trace_fraction = tracebox_stand_off();
+            if (trace_fraction < 0)
+                trace_fraction = 0;
+        } else {
+            trace_startsolid = TRUE;
+            trace_allsolid = !tracebox_fits(end);
+        }
+        trace_endpos = start + tracebox_delta * trace_fraction;
+        trace_ent = tracebox_obstacle();
+    }
+    tracebox_restore_nearby();
+    self = caller;
+};
+
+// Under names of their own, as the mod may have declared them too. An engine minds a builtin that
+// it lacks only when it is called.
+float(string name) tracebox_checkextension = #99;
+void(vector start, vector low, vector high, vector end, float nomonsters, entity ignore) tracebox_builtin = #90;
+
+// The one to ship. It asks each time, since a saved game would carry the answer to another engine.
+void(vector start, vector low, vector high, vector end, float nomonsters, entity ignore) tracebox_portable =
+{
+    if (cvar("pr_checkextension")) if (tracebox_checkextension("DP_QC_TRACEBOX")) {
+        ignore = tracebox_passed(ignore, low, high);
+        tracebox_builtin(start, low, high, end, nomonsters, ignore);
+        tracebox_stay_if_solid(start);
+        return;
+    }
+    tracebox_full(start, low, high, end, nomonsters, ignore);
+};
+
+// If it cannot, trace_ent and trace_endpos say what is in the way, and where.
+float(entity mover, entity goal) tracebox_reaches =
+{
+    tracebox_portable(mover.origin, mover.mins, mover.maxs, goal.origin, FALSE, mover);
+    return trace_fraction == 1 || (trace_ent == goal && goal != world);
 };

@@ -8,7 +8,7 @@ use anyhow::{Result, anyhow, ensure};
 use clap::value_parser;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use pegasus_bsp::Geometry;
-use pegasus_lab::traces::{Comparison, Contest, Costs, Moves, read_box};
+use pegasus_lab::traces::{Accuracy, Comparison, Costs, Ends, Moves, read_box};
 use rayon::prelude::*;
 use std::fmt::Write;
 use std::path::PathBuf;
@@ -17,7 +17,7 @@ use std::path::PathBuf;
 #[command(after_help = "Examples:
   pegasus compare --html barn.html
   pegasus compare --map maps/*.bsp --samples 1000000 --json all.json
-  pegasus compare --map e1m1.bsp --box player --function tracebox_careful")]
+  pegasus compare --map e1m1.bsp --box player --function tracebox_full")]
 pub(crate) struct Arguments {
     /// .bsp or .map files, folders of them, or maps' names in the game folders [default: the demo's barn]
     #[arg(long, num_args = 1..)]
@@ -107,19 +107,22 @@ pub(crate) fn main(arguments: &Arguments) -> Result<()> {
 fn text(comparison: &Comparison, function: &str) -> Result<String> {
     let mut out =
         format!("{} moves; rates are given with their 95% intervals\n", comparison.samples());
-    let contests = [
+    let pairs = [
         (format!("{function} against hull"), &comparison.emulated_vs_hull),
         ("hull against exact".into(), &comparison.hull_vs_exact),
     ];
-    for (index, (title, contest)) in contests.iter().enumerate() {
-        write_rates(title, contest, &mut out)?;
-        for (cause, counts) in &contest.causes {
+    for (index, (title, accuracy)) in pairs.iter().enumerate() {
+        write_rates(title, accuracy, &mut out)?;
+        for (cause, counts) in &accuracy.causes {
             writeln!(out, "  {}: {}", cause.name(), wrong_answers(*counts))?;
             let mut all = comparison.disagreements();
             let example =
                 all.find(|(found, ..)| found.cause == *cause && found.emulated == (index == 0));
             example.map_or(Ok(()), |(.., replay)| writeln!(out, "      {replay}"))?;
         }
+    }
+    if let Some(ends) = comparison.ends() {
+        write_ends(function, ends, &mut out)?;
     }
     let Costs { emulated_ns, hull_ns, exact_ns, parry_ns, emulated_statements, .. } =
         comparison.costs();
@@ -131,9 +134,22 @@ fn text(comparison: &Comparison, function: &str) -> Result<String> {
     Ok(out)
 }
 
-fn write_rates(title: &str, contest: &Contest, out: &mut String) -> Result<()> {
+fn write_ends(function: &str, ends: Ends, out: &mut String) -> Result<()> {
+    let Ends { blocked, end_in_solid, hull_end_in_solid, startsolid_wrong, .. } = ends;
+    let [end, fraction] =
+        [ends.end_right, ends.fraction_right].map(|n| 100.0 * n as f64 / blocked.max(1) as f64);
+    Ok(writeln!(
+        out,
+        "\nWhere {function} stops, on the {blocked} moves that the hull blocks from a free start:\n  \
+         within 1 unit of the hull trace: trace_endpos {end:.3}%, trace_fraction {fraction:.3}%\n  \
+         ends in solid: {end_in_solid}, and the hull trace's own: {hull_end_in_solid}\n  \
+         moves, of all, with the wrong trace_startsolid: {startsolid_wrong}"
+    )?)
+}
+
+fn write_rates(title: &str, accuracy: &Accuracy, out: &mut String) -> Result<()> {
     writeln!(out, "\n{title:<30} {:>8}  {:<28} false block", "moves", "false clear")?;
-    for (name, counts) in [("all", contest.all)].into_iter().chain(contest.groups()) {
+    for (name, counts) in [("all", accuracy.all)].into_iter().chain(accuracy.groups()) {
         let [clear, block] = [counts.false_clear, counts.false_block].map(|count| {
             let [rate, low, high] = counts.rate(count).map(|share| share * 100.0);
             format!("{rate:>6.3}% ({low:.3} to {high:.3})")

@@ -19,7 +19,7 @@ pub(crate) struct EmulatorArguments {
     /// Your own tracebox, as one .qc file; the engine's definitions go in front
     #[arg(long, value_name = "FILE")]
     emulator: Option<PathBuf>,
-    /// The function to call; the built-in file also has tracebox_careful
+    /// The function to call; the built-in file also has tracebox_careful and tracebox_full
     #[arg(long, value_name = "NAME", default_value = ARTICLE)]
     pub(crate) function: String,
 }

@@ -66,7 +66,7 @@ enum Method {
     Exact,
     /// The same by parry3d, as a second opinion
     Parry,
-    /// A tracebox written in QuakeC: 1 for clear, 0 for blocked
+    /// A tracebox written in QuakeC: 1 for clear and 0 for blocked, unless it is a full one
     Emulated,
 }
 
@@ -122,9 +122,11 @@ impl Arguments {
                 print_rows(sweeps, |sweep, out| row(&parry.trace(sweep), out))
             }
             Method::Emulated => {
-                let mut emulator = Emulator::new(&self.emulator.compile()?, level)?;
-                print_rows(sweeps, |sweep, out| {
-                    Ok(writeln!(out, "{}", u8::from(emulator.ask(sweep)?))?)
+                let tracebox = self.emulator.compile()?;
+                let mut emulator = Emulator::new(&tracebox, level)?;
+                print_rows(sweeps, |sweep, out| match tracebox.is_full() {
+                    true => emulator.trace(sweep)?.map_or(Ok(()), |trace| row(&trace, out)),
+                    false => Ok(writeln!(out, "{}", u8::from(emulator.ask(sweep)?))?),
                 })
             }
         }
@@ -143,8 +145,9 @@ impl Arguments {
             level.name,
             size(sweep.maxs - sweep.mins)
         );
-        if let Some(Verdict { emulated, statements, hull, .. }) = &verdict {
-            let answer = if *emulated { "clear" } else { "blocked" };
+        if let Some(Verdict { emulated, emulated_trace, statements, hull, .. }) = &verdict {
+            let yes_or_no = if *emulated { "clear" } else { "blocked" };
+            let answer = emulated_trace.as_ref().map_or(yes_or_no.into(), outcome);
             writeln!(
                 out,
                 "  emulated  {answer}, says {} after {statements} statements",
@@ -209,12 +212,11 @@ fn row(trace: &Trace, out: &mut String) -> Result<()> {
 
 fn outcome(trace: &Trace) -> String {
     let stop = || {
-        format!(
-            "at {:.4}: stops at {} on a plane facing {}",
-            trace.fraction,
-            vector(trace.end),
-            vector(trace.normal)
-        )
+        let place = format!("at {:.4}: stops at {}", trace.fraction, vector(trace.end));
+        match trace.normal {
+            Vec3::ZERO => place,
+            normal => format!("{place} on a plane facing {}", vector(normal)),
+        }
     };
     match trace {
         _ if is_clear(trace) => "clear".into(),
@@ -225,14 +227,14 @@ fn outcome(trace: &Trace) -> String {
 }
 
 fn write_causes(verdict: &Verdict, out: &mut String) -> Result<()> {
-    let contests = [
+    let pairs = [
         ("Emulated against hull", verdict.emulated, verdict.emulated_vs_hull),
         ("Hull against exact", is_clear(&verdict.hull), verdict.hull_vs_exact),
     ];
-    for (contest, said_clear, cause) in contests {
+    for (pair, said_clear, cause) in pairs {
         let Some(cause) = cause else { continue };
         let kind = if said_clear { "clear" } else { "block" };
-        writeln!(out, "\n{contest}: a false {kind}. Cause: {}.\n  {}", cause.name(), cause.test())?;
+        writeln!(out, "\n{pair}: a false {kind}. Cause: {}.\n  {}", cause.name(), cause.test())?;
     }
     Ok(())
 }

@@ -33,8 +33,9 @@ fn first_few(entries: &[String]) -> String {
 fn site_text(site: &Site) -> String {
     let calls = counted(site.hull_vs_exact.all.samples as usize, "call");
     let mut text = format!("  {}\n    {calls} of {}\n", site.location, site.callee);
-    for (judged, contest) in [("emulated", &site.emulated_vs_hull), ("hull", &site.hull_vs_exact)] {
-        for (cause, &counts) in &contest.causes {
+    for (judged, accuracy) in [("emulated", &site.emulated_vs_hull), ("hull", &site.hull_vs_exact)]
+    {
+        for (cause, &counts) in &accuracy.causes {
             let (time, sweep) = &site.examples[cause];
             let (wrong, cause, flags) = (wrong_answers(counts), cause.name(), sweep_flags(sweep));
             text += &format!(

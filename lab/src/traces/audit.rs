@@ -4,7 +4,7 @@ use super::flight::{climb, stride};
 use super::scene::Scene;
 use super::stuck::{Watch, walking_step};
 use super::tap::{FIRST_TAP, divert, is_builtin, takes_a_box_move};
-use super::{Cause, Contest, Leg, Stuck, emulator_faults, hull_faults, is_clear};
+use super::{Accuracy, Cause, Leg, Stuck, emulator_faults, hull_faults, is_clear};
 use glam::Vec3;
 use pegasus_bsp::Sweep;
 use pegasus_server::{Builtin, Extension, Flags, Notice, Obstacles, Result, Server};
@@ -33,9 +33,9 @@ pub struct Site {
     /// What it calls.
     pub callee: String,
     /// Empty unless it calls a tracebox that is written in QuakeC.
-    pub emulated_vs_hull: Contest,
+    pub emulated_vs_hull: Accuracy,
     /// For every call.
-    pub hull_vs_exact: Contest,
+    pub hull_vs_exact: Accuracy,
     /// The first question for each cause, and the game time at which it was asked.
     pub examples: BTreeMap<Cause, (f64, Sweep)>,
 }
@@ -200,8 +200,8 @@ fn record(
     let site = sites.entry((caller.statement, tap)).or_insert_with(|| Site {
         location: program.locate(caller),
         callee: readable(program.function_name(real[tap])),
-        emulated_vs_hull: Contest::default(),
-        hull_vs_exact: Contest::default(),
+        emulated_vs_hull: Accuracy::default(),
+        hull_vs_exact: Accuracy::default(),
         examples: BTreeMap::new(),
     });
     site.hull_vs_exact.add(hull_is_clear, hull_fault, &[]);

@@ -1,8 +1,9 @@
-//! Many questions put to all three methods, across threads.
+//! Traces many moves by all three methods, across threads, and counts where they disagree.
 
-use super::contest::groups_of;
+use super::accuracy::groups_of;
 use super::sample::Sampler;
-use super::{Cause, Contest, Emulator, Tracebox, hull_faults, is_clear, sweep_flags};
+use super::signature::Answer;
+use super::{Accuracy, Cause, Emulator, Ends, Tracebox, hull_faults, is_clear, sweep_flags};
 use glam::Vec3;
 use pegasus_bsp::{Bounds, Geometry, Parry, Solids, Sweep};
 use pegasus_server::{Level, Result};
@@ -14,9 +15,9 @@ use std::collections::BTreeMap;
 use std::hint::black_box;
 use std::time::Instant;
 
-/// The moves that one thread takes at a time. Each such share has a seed of its own, so the result
+/// The moves that one thread takes at a time. Each such chunk has a seed of its own, so the result
 /// does not depend on the number of threads.
-const SHARE: usize = 16384;
+const CHUNK: usize = 16384;
 /// The moves that are timed together: few enough that a busy machine seldom interrupts a round.
 /// Parry is slow, and gets only the first few.
 const ROUND: usize = 64;
@@ -40,11 +41,11 @@ pub enum Moves<'a> {
     Given(&'a [Sweep]),
 }
 
-/// One question on which two methods differ.
+/// One move on which two methods differ.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Disagreement {
-    /// The question.
+    /// The move.
     pub sweep: Sweep,
     /// Whether it is the emulator that differs from the hull, or the hull from the exact sweep.
     pub emulated: bool,
@@ -52,6 +53,13 @@ pub struct Disagreement {
     pub false_clear: bool,
     /// Why.
     pub cause: Cause,
+}
+
+impl Disagreement {
+    /// The key of its two methods in the JSON.
+    pub(super) fn between(&self) -> &'static str {
+        if self.emulated { "emulated_vs_hull" } else { "hull_vs_exact" }
+    }
 }
 
 /// What one answer costs. Times are in nanoseconds: the median over rounds of the mean in a round.
@@ -84,10 +92,11 @@ impl Findings {
 #[derive(Default)]
 pub struct Comparison {
     /// The emulator, judged by the hull.
-    pub emulated_vs_hull: Contest,
+    pub emulated_vs_hull: Accuracy,
     /// The hull, judged by the exact sweep.
-    pub hull_vs_exact: Contest,
+    pub hull_vs_exact: Accuracy,
     pub(super) levels: Vec<Findings>,
+    ends: Option<Ends>,
     /// For each round, the nanoseconds of an emulated, a hull, an exact and a parry answer.
     rounds: Vec<[f64; 4]>,
     statements: u64,
@@ -113,28 +122,28 @@ impl Comparison {
             Moves::Sampled { count, .. } => count,
             Moves::Given(sweeps) => sweeps.len(),
         };
-        let compare_share = |share: usize| {
-            let mut bench =
-                Bench { emulator: Emulator::new(tracebox, level)?, level, solids, parry: &parry };
-            let range = share * SHARE..count.min((share + 1) * SHARE);
+        let compare_chunk = |chunk: usize| {
+            let mut methods =
+                Methods { emulator: Emulator::new(tracebox, level)?, level, solids, parry: &parry };
+            let range = chunk * CHUNK..count.min((chunk + 1) * CHUNK);
             let sweeps = match moves {
                 Moves::Given(sweeps) => sweeps[range].to_vec(),
                 Moves::Sampled { seed, size, .. } => {
                     let sampler = sampler.as_ref().ok_or_else(|| refuse(&"it has no surface"))?;
-                    let mut rng = fastrand::Rng::with_seed(seed.rotate_left(32) ^ share as u64);
-                    range.map(|_| sampler.draw(bench.emulator.scene(), size, &mut rng)).collect()
+                    let mut rng = fastrand::Rng::with_seed(seed.rotate_left(32) ^ chunk as u64);
+                    range.map(|_| sampler.draw(methods.emulator.scene(), size, &mut rng)).collect()
                 }
             };
             let (mut part, mut found) = (Self::default(), Vec::new());
             for round in sweeps.chunks(ROUND) {
-                bench.compare(round, &mut part, &mut found)?;
+                methods.compare(round, &mut part, &mut found)?;
                 progress(round.len());
             }
             Ok((part, found))
         };
-        let (mut whole, disagreements) = (0..count.div_ceil(SHARE))
+        let (mut whole, disagreements) = (0..count.div_ceil(CHUNK))
             .into_par_iter()
-            .map(compare_share)
+            .map(compare_chunk)
             .try_reduce(Default::default, |(whole, kept), (part, found)| -> Result<_> {
                 Ok((whole.merge(part), first_of_each_cause(kept.into_iter().chain(found), KEPT)))
             })?;
@@ -152,6 +161,9 @@ impl Comparison {
         self.emulated_vs_hull.merge(&other.emulated_vs_hull);
         self.hull_vs_exact.merge(&other.hull_vs_exact);
         self.levels.extend(other.levels);
+        if let Some(ends) = other.ends {
+            self.ends.get_or_insert_default().merge(ends);
+        }
         self.rounds.extend(other.rounds);
         self.statements += other.statements;
         self
@@ -160,6 +172,11 @@ impl Comparison {
     /// How many moves were compared.
     pub fn samples(&self) -> u64 {
         self.hull_vs_exact.all.samples
+    }
+
+    /// Where the emulator stopped, if it is a full tracebox and not one that answers yes or no.
+    pub fn ends(&self) -> Option<Ends> {
+        self.ends
     }
 
     /// What each method cost.
@@ -189,6 +206,7 @@ impl Comparison {
             "maps": self.levels.iter().map(|findings| &findings.level.name).collect::<Vec<_>>(),
             "emulated_vs_hull": self.emulated_vs_hull.to_json(),
             "hull_vs_exact": self.hull_vs_exact.to_json(),
+            "ends": self.ends,
             "cost": self.costs(),
         })
     }
@@ -199,7 +217,7 @@ impl Comparison {
         let rows = self.disagreements().map(|(found, map, replay)| {
             json!({
                 "map": map,
-                "between": if found.emulated { "emulated_vs_hull" } else { "hull_vs_exact" },
+                "between": found.between(),
                 "kind": if found.false_clear { "false_clear" } else { "false_block" },
                 "cause": found.cause,
                 "replay": replay,
@@ -224,14 +242,14 @@ pub(super) fn first_of_each_cause(
 }
 
 /// The four methods, ready on one level.
-struct Bench<'a> {
+struct Methods<'a> {
     emulator: Emulator,
     level: &'a Level,
     solids: &'a Solids,
     parry: &'a Parry,
 }
 
-impl Bench<'_> {
+impl Methods<'_> {
     fn compare(
         &mut self,
         round: &[Sweep],
@@ -239,7 +257,7 @@ impl Bench<'_> {
         found: &mut Vec<Disagreement>,
     ) -> Result {
         let (world, statements) = (self.level.map.world(), self.emulator.statements());
-        let (emulated, emulated_ns) = timed(round, |sweep| self.emulator.ask(sweep));
+        let (emulated, emulated_ns) = timed(round, |sweep| self.emulator.answer(sweep));
         let (hull, hull_ns) = timed(round, |sweep| world.trace(Vec3::ZERO, sweep));
         let (exact, exact_ns) = timed(round, |sweep| self.solids.trace(0, Vec3::ZERO, sweep));
         let (_, parry_ns) =
@@ -248,7 +266,10 @@ impl Bench<'_> {
         into.statements += self.emulator.statements() - statements;
 
         for (((sweep, emulated), hull), exact) in round.iter().zip(emulated).zip(hull).zip(exact) {
-            let (emulated, hull_is_clear) = (emulated?, is_clear(&hull));
+            let (Answer { clear: emulated, trace }, hull_is_clear) = (emulated?, is_clear(&hull));
+            if let Some(trace) = &trace {
+                into.ends.get_or_insert_default().add(self.emulator.scene(), sweep, trace, &hull);
+            }
             let (mut emulator_fault, mut hull_fault) = (None, None);
             if emulated != hull_is_clear {
                 // A function that answers differently the second time has no cause to be found.

@@ -1,7 +1,8 @@
 //! Runs a tracebox that is written in QuakeC, on an empty level.
 
 use super::scene::Scene;
-use super::tap::{FIRST_TAP, divert, is_builtin, takes_a_box_move};
+use super::signature::{Answer, Signature};
+use super::tap::{FIRST_TAP, divert, is_builtin};
 use super::{Cause, Leg, emulator_faults, hull_faults};
 use glam::Vec3;
 use pegasus_bsp::{Geometry, Sweep, Trace};
@@ -9,11 +10,12 @@ use pegasus_server::{Builtin, Extension, Extensions, Level, Options, Result, Ser
 use pegasus_vm::{Engine, Entity, Fault, Func, Program};
 use std::sync::Arc;
 
-/// A compiled QuakeC function `float(vector start, vector mins, vector maxs, vector end)`.
+/// A compiled QuakeC function `float(vector start, vector mins, vector maxs, vector end)`, or one with
+/// the parameters of builtin #90 that sets the `trace_` globals.
 #[derive(Clone)]
 pub struct Tracebox {
     pub(super) name: String,
-    function: Func,
+    function: (Func, Signature),
     program: Arc<Program>,
     /// The same program with a tap on `walkmove`, and the real one.
     tapped: (Arc<Program>, [Func; 1]),
@@ -22,23 +24,34 @@ pub struct Tracebox {
 impl Tracebox {
     /// Finds the function in a program, whose `worldspawn` should do nothing else.
     pub fn new(program: Arc<Program>, name: &str) -> Result<Self> {
-        let fits = |found: &Func| takes_a_box_move(&program.progs().functions[found.0 as usize]);
-        let function = program.function(name.as_bytes()).filter(fits).ok_or_else(|| {
+        let signed = |found: Func| {
+            Some((found, Signature::of(&program.progs().functions[found.0 as usize])?))
+        };
+        let function = program.function(name.as_bytes()).and_then(signed).ok_or_else(|| {
             let signature = "float(vector start, vector mins, vector maxs, vector end)";
-            Fault::new(format!("it has no function `{signature} {name}`"))
+            Fault::new(format!(
+                "it has no function `{signature} {name}`, nor one with the parameters of tracebox"
+            ))
         })?;
         let tapped =
             divert(&program, |row| is_builtin(&program, row, 32, "walkmove").then_some(0))?;
         Ok(Self { name: name.into(), function, program, tapped })
     }
+
+    /// Whether it sets the `trace_` globals, or only answers yes or no.
+    pub fn is_full(&self) -> bool {
+        self.function.1 == Signature::Full
+    }
 }
 
-/// All three answers to one question.
+/// All three answers for one move.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Verdict {
     /// Whether the emulator said clear.
     pub emulated: bool,
+    /// Its `trace_` globals, if it is a full tracebox.
+    pub emulated_trace: Option<Trace>,
     /// How many QuakeC statements that took.
     pub statements: u64,
     /// The pegasus's path.
@@ -55,7 +68,7 @@ pub struct Verdict {
 
 /// A [`Tracebox`] at work on one level.
 pub struct Emulator {
-    function: Func,
+    function: (Func, Signature),
     plain: Server,
     /// Slower, as it notes each leg.
     watched: Server,
@@ -88,6 +101,15 @@ impl Emulator {
 
     /// Whether the QuakeC says that the way is clear.
     pub fn ask(&mut self, sweep: &Sweep) -> Result<bool> {
+        Ok(self.answer(sweep)?.clear)
+    }
+
+    /// The `trace_` globals that the QuakeC sets, or `None` if it only answers yes or no.
+    pub fn trace(&mut self, sweep: &Sweep) -> Result<Option<Trace>> {
+        Ok(self.answer(sweep)?.trace)
+    }
+
+    pub(super) fn answer(&mut self, sweep: &Sweep) -> Result<Answer> {
         call(&mut self.plain, self.function, sweep)
     }
 
@@ -97,9 +119,10 @@ impl Emulator {
         let before = self.watched.vm.statements();
         let answer = call(&mut self.watched, self.function, sweep);
         let legs = std::mem::take(&mut self.watched.extension::<Recorder>().legs);
-        let (emulated, scene) = (answer?, self.scene());
+        let (Answer { clear: emulated, trace: emulated_trace }, scene) = (answer?, self.scene());
         Ok(Verdict {
             emulated,
+            emulated_trace,
             statements: self.watched.vm.statements() - before,
             hull: scene.hull(sweep),
             exact: scene.exact(sweep),
@@ -119,14 +142,20 @@ impl Emulator {
     }
 }
 
-fn call(server: &mut Server, function: Func, sweep: &Sweep) -> Result<bool> {
+fn call(
+    server: &mut Server,
+    (function, signature): (Func, Signature),
+    sweep: &Sweep,
+) -> Result<Answer> {
     for (index, vector) in [sweep.start, sweep.mins, sweep.maxs, sweep.end].into_iter().enumerate()
     {
         server.vm.set_argument(index, vector);
     }
+    server.vm.set_argument(4, 0.0f32);
+    server.vm.set_argument(5, Entity::WORLD);
     server.globals_mut().this = Entity::WORLD;
     server.call(function)?;
-    Ok(server.vm.result::<f32>() != 0.0)
+    Ok(signature.answer(server))
 }
 
 struct Recorder {

@@ -1,6 +1,6 @@
 //! Finds why the hull trace differs from the exact sweep.
 
-use super::scene::{EPSILON, Scene, directions, hull_sized, nudges, resting};
+use super::scene::{EPSILON, Scene, directions, grown, hull_sized, nudges, resting};
 use super::{Cause, is_clear};
 use glam::Vec3;
 use pegasus_bsp::{Contents, Sweep, Trace};
@@ -51,12 +51,6 @@ pub(super) fn explain(scene: Scene, sweep: &Sweep) -> Option<Cause> {
     } else {
         Cause::Unexplained
     })
-}
-
-/// A box cannot shrink past a point.
-fn grown(sweep: &Sweep, by: f32) -> Sweep {
-    let centre = sweep.mins.midpoint(sweep.maxs);
-    Sweep { mins: (sweep.mins - by).min(centre), maxs: (sweep.maxs + by).max(centre), ..*sweep }
 }
 
 /// Whether the hull is solid wherever the box can truly go from its start, in a straight line.

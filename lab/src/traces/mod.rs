@@ -23,26 +23,33 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod accuracy;
 mod audit;
 mod cause;
 mod compare;
-mod contest;
 mod emulator;
 mod emulator_faults;
+mod ends;
 mod flight;
 mod hull_faults;
 mod page;
 mod query;
 mod sample;
 mod scene;
+mod signature;
 mod stuck;
 mod tap;
 
+pub use accuracy::{Accuracy, Counts};
 pub use audit::{Audit, Site};
 pub use cause::Cause;
 pub use compare::{Comparison, Costs, Disagreement, Moves};
-pub use contest::{Contest, Counts};
 pub use emulator::{Emulator, Tracebox, Verdict};
+pub use ends::Ends;
 pub use flight::{Leg, Outcome};
 pub use query::{is_clear, read_batch, read_box, read_place, sweep_flags};
 pub use stuck::Stuck;
+
+/// The former name of [`Accuracy`].
+#[deprecated(note = "renamed to `Accuracy`")]
+pub type Contest = Accuracy;

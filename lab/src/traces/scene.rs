@@ -1,4 +1,4 @@
-//! What a question is asked of.
+//! A level with its entities, to trace through by each method, and small changes to a move.
 
 use super::is_clear;
 use glam::Vec3;
@@ -9,7 +9,7 @@ use pegasus_vm::Entity;
 /// How far the engine's traces keep from a surface.
 pub(super) const EPSILON: f32 = 1.0 / 32.0;
 
-/// A level and its entities, as one mover meets them. Asking changes nothing.
+/// A level and its entities, as one mover meets them. Tracing changes nothing.
 #[derive(Clone, Copy)]
 pub(super) struct Scene<'a> {
     pub(super) server: &'a Server,
@@ -54,6 +54,12 @@ impl<'a> Scene<'a> {
 pub(super) fn hull_sized(sweep: &Sweep) -> Sweep {
     let size = HullSize::for_box(sweep).bounds();
     Sweep { maxs: sweep.mins + (size.maxs - size.mins), ..*sweep }
+}
+
+/// The same move with the box larger by `by` on every side. It shrinks no further than to a point.
+pub(super) fn grown(sweep: &Sweep, by: f32) -> Sweep {
+    let centre = sweep.mins.midpoint(sweep.maxs);
+    Sweep { mins: (sweep.mins - by).min(centre), maxs: (sweep.maxs + by).max(centre), ..*sweep }
 }
 
 /// The same box, standing still at `place`.

@@ -1,21 +1,20 @@
 //! A comparison as one HTML page.
 
+mod picture;
 mod section;
 
 use super::compare::{Findings, first_of_each_cause};
-use super::scene::hull_sized;
 use super::{Comparison, Disagreement, Emulator, Outcome, Tracebox, is_clear};
 use crate::html::{Page, Plan};
 use glam::Vec3;
-use pegasus_bsp::{Face, Geometry, Trace};
+use pegasus_bsp::{Face, Trace};
 use pegasus_server::Result;
-use section::Section;
 use serde_json::{Value, json};
 
 const PAGE: Page = Page {
     body: include_str!("page.html"),
     style: include_str!("page.css"),
-    script: concat!(include_str!("section.js"), include_str!("page.js")),
+    script: concat!(include_str!("causes.js"), include_str!("section.js"), include_str!("page.js")),
 };
 
 /// How many disagreements of one cause are drawn: over all maps, and on each at the least.
@@ -56,61 +55,27 @@ fn case_data(
 ) -> Result<Value> {
     let sweep = &found.sweep;
     let verdict = emulator.examine(sweep)?;
-    let solids = findings.level.map.solids(Geometry::Leaves).ok();
-    let face = [*sweep, hull_sized(sweep)]
-        .iter()
-        .find_map(|sweep| solids?.blocking_face(0, Vec3::ZERO, sweep));
-
-    // The views are cut where the box meets something, or else through its middle.
-    let stop = [&verdict.exact, &verdict.hull].into_iter().find(|trace| !is_clear(trace));
-    let size = if is_clear(&verdict.exact) { hull_sized(sweep) } else { *sweep };
-    let (centre, half) = (size.mins.midpoint(size.maxs), (size.maxs - size.mins) / 2.0);
-    let focus = match stop {
-        Some(trace) if trace.start_solid => sweep.start + centre,
-        Some(Trace { end, .. }) => {
-            face.as_ref().map_or(end + centre, |face| contact(end + centre, half, face))
-        }
-        None => sweep.start.midpoint(sweep.end) + centre,
-    };
-    let heading = (sweep.end - sweep.start).with_z(0.0).normalize_or(Vec3::X);
-    let reach = sweep.start.distance(sweep.end) + 4.0 * half.max_element() + 128.0;
-    let views = [[heading, Vec3::Z.cross(heading)], [heading, Vec3::Z]];
-
     let flights =
         verdict.legs.iter().filter(|leg| !matches!(leg.outcome, Outcome::Room | Outcome::NoRoom));
     let legs = flights.take(LEGS_DRAWN).map(|leg| {
         json!({ "start": brief(leg.sweep.start), "end": brief(leg.sweep.end), "outcome": leg.outcome })
     });
-    let answer = |trace: &Trace, maxs| {
-        let end = if trace.start_solid { sweep.start } else { trace.end };
-        json!({
-            "clear": is_clear(trace), "solid": trace.start_solid, "fraction": trace.fraction,
-            "end": brief(end), "maxs": brief(maxs),
-        })
-    };
+    let answer = |trace: &Trace| json!({ "clear": is_clear(trace), "solid": trace.start_solid, "fraction": trace.fraction });
+    let yes_or_no = json!({ "clear": verdict.emulated });
     Ok(json!({
-        "contest": if found.emulated { "emulated_vs_hull" } else { "hull_vs_exact" },
+        "between": found.between(),
         "cause": found.cause,
         "false_clear": found.false_clear,
         "replay": findings.replay(found),
-        "start": brief(sweep.start), "end": brief(sweep.end), "mins": brief(sweep.mins),
-        "emulated": { "clear": verdict.emulated, "legs": legs.collect::<Value>() },
-        "hull": answer(&verdict.hull, hull_sized(sweep).maxs),
-        "exact": answer(&verdict.exact, sweep.maxs),
-        "face": face.map(|face| face.corners.into_iter().map(brief).collect::<Vec<_>>()),
-        "focus": brief(focus),
-        "views": views.map(|axes| Section::new(faces, focus, axes, reach)),
+        "start": brief(sweep.start), "end": brief(sweep.end),
+        "legs": legs.collect::<Value>(),
+        "answers": {
+            "emulated": verdict.emulated_trace.as_ref().map_or(yes_or_no, answer),
+            "hull": answer(&verdict.hull),
+            "exact": answer(&verdict.exact),
+        },
+        "picture": picture::picture(emulator.scene(), faces, found, &verdict.legs),
     }))
-}
-
-/// About where a box touches a face, moved a little into its solid so that cuts pass through it.
-/// A cut within a floor or a ceiling would show nothing, so there it is moved a little out.
-fn contact(centre: Vec3, half: Vec3, Face { corners, normal, .. }: &Face) -> Vec3 {
-    let low = corners.iter().fold(Vec3::MAX, |low, &corner| low.min(corner));
-    let high = corners.iter().fold(Vec3::MIN, |high, &corner| high.max(corner));
-    let shared = (centre - half).max(low).midpoint((centre + half).min(high));
-    let depth = if normal.z.abs() > 0.99 { -0.25 } else { 0.25 };
-    shared - *normal * (normal.dot(shared - corners[0]) + depth)
 }
 
 /// Two decimals keep the page small.

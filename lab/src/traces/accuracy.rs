@@ -7,11 +7,11 @@ use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::ops::AddAssign;
 
-/// How many questions were asked, and how many answers were wrong each way.
+/// How many moves were traced, and how many answers were wrong each way.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Counts {
-    /// All questions.
+    /// All moves.
     pub samples: u64,
     /// Said clear, where the judge is blocked.
     pub false_clear: u64,
@@ -80,10 +80,10 @@ pub(super) fn groups_of(sweep: &Sweep, starts_in_solid: bool) -> Vec<usize> {
     if starts_in_solid { vec![9] } else { vec![slope, 3 + length, 6 + size] }
 }
 
-/// One method judged by another.
+/// How often one method gave another answer than the method that judges it, and why.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
-pub struct Contest {
+pub struct Accuracy {
     /// Over all moves.
     pub all: Counts,
     /// The wrong answers, by cause.
@@ -91,7 +91,7 @@ pub struct Contest {
     groups: [Counts; GROUPS.len()],
 }
 
-impl Contest {
+impl Accuracy {
     /// Counts an answer, which was wrong if it has a cause, in `all` and in these [`GROUPS`].
     pub(super) fn add(&mut self, said_clear: bool, cause: Option<Cause>, groups: &[usize]) {
         let wrong = |way: bool| u64::from(cause.is_some() && way);
