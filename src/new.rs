@@ -11,6 +11,8 @@ const FILES: &[(&str, &str)] = &[
     ("src/progs.src", include_str!("../qc/template/progs.src")),
     ("src/defs.qc", include_str!("../qc/defs.qc")),
     ("src/extensions.qc", include_str!("../qc/extensions.qc")),
+    ("src/tracebox.qc", crate::embedded::TRACEBOX),
+    ("src/hunter.qc", include_str!("../qc/template/hunter.qc")),
     ("src/game.qc", include_str!("../qc/template/game.qc")),
     ("src/tests.qc", include_str!("../qc/template/tests.qc")),
 ];
@@ -51,8 +53,10 @@ fn create(folder: &Path) -> std::io::Result<()> {
 
 fn start_map() -> String {
     let room = Sketch::new().room([-384., -384., 0.], [384., 384., 192.]);
+    let room = room.solid([-160., -64., 0.], [-128., 64., 192.]);
     let things = [
         ("info_player_start", "0 0 24"),
+        ("monster_hunter", "-300 0 140"),
         ("light", "0 0 160"),
         ("item_treasure", "256 0 8"),
         ("item_treasure", "-192 192 8"),

@@ -41,6 +41,7 @@ void() PutClientInServer = {
     entity start = find(world, classname, "info_player_start");
     self.classname = "player";
     self.health = 100;
+    self.takedamage = DAMAGE_AIM;
     self.flags = FL_CLIENT;
     self.solid = SOLID_SLIDEBOX;
     self.movetype = MOVETYPE_WALK;

@@ -48,7 +48,7 @@ fn running_no_test_is_a_failure() {
 fn a_new_mod_builds_runs_and_passes_its_test() {
     let scratch = Scratch::new();
     scratch.ok("new gems");
-    assert!(scratch.ok("test gems").stdout.contains("1 passed"));
+    assert!(scratch.ok("test gems").stdout.contains("2 passed"));
     let run = scratch.ok("run gems --bots 1 --coverage --json run.json");
     assert!(run.stdout.contains(" has 1\n"), "{run:?}");
     let summary: serde_json::Value = serde_json::from_str(&scratch.read("run.json")).unwrap();
