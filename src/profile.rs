@@ -17,7 +17,7 @@ pub(crate) struct Arguments {
     setup: Setup,
     #[command(flatten)]
     logs: Logs,
-    /// Write a page with a timeline of the frames and a flame graph
+    /// Write a page with a timeline, a flame graph of any frame, and the cost of each line
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
     /// Write every figure as JSON, which also serves as a baseline
@@ -60,8 +60,14 @@ pub(crate) fn main(arguments: &Arguments) -> Result<()> {
     let most = Profiler::max_frames(&session.server);
     ensure!(arguments.setup.frames <= most, "a profile of this server holds up to {most} frames");
     let mut profiler = Profiler::attach(&mut session.server);
+    if html.is_some() {
+        profiler.keep_each_frame();
+    }
     let outcome = play(&mut session, &title, &arguments.setup, &arguments.logs, &mut profiler)?;
-    let profile = profiler.finish(&session.server, &title);
+    let mut profile = profiler.finish(&session.server, &title);
+    if let Err(fault) = &outcome {
+        profile.set_fault(&format!("{fault:#}"));
+    }
 
     if let Some(file) = html {
         file.finish_with(profile.html())?;

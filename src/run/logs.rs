@@ -152,6 +152,10 @@ impl Instrument for ReplayPage {
         Ok(())
     }
 
+    fn record_fault(&mut self, server: &Server, output: &Frame, fault: &anyhow::Error) {
+        self.replay.record_fault(server, output, &format!("{fault:#}"));
+    }
+
     fn finish(self: Box<Self>, server: &mut Server) -> Result<()> {
         if self.replay.is_cut_short() {
             server.note("output dropped", "the end of a run too long for a replay page");

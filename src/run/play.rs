@@ -11,6 +11,9 @@ pub(crate) trait Instrument {
     /// Called when the level has started, and after each frame.
     fn record(&mut self, server: &mut Server, frame: &Frame) -> Result<()>;
 
+    /// Called in place of `record` for a frame that ends in a fault, with its output so far.
+    fn record_fault(&mut self, _: &Server, _output: &Frame, _fault: &anyhow::Error) {}
+
     /// Called at the end, also of a run that a fault has cut short.
     fn finish(self: Box<Self>, _: &mut Server) -> Result<()> {
         Ok(())
@@ -34,8 +37,12 @@ pub(crate) fn play(
         io::print(&frame.console)?;
         instruments.iter_mut().try_for_each(|instrument| instrument.record(server, frame))
     })?;
-    io::print(session.take_output().console)?;
-    for instrument in instruments {
+    let output = session.take_output();
+    io::print(&output.console)?;
+    for mut instrument in instruments {
+        if let Err(fault) = &outcome {
+            instrument.record_fault(&session.server, &output, fault);
+        }
         instrument.finish(&mut session.server)?;
     }
     io::report(&summary::notes(&session.server));

@@ -1,32 +1,36 @@
 //! What each frame costs, and where.
 //!
-//! While a frame runs, the recorder logs phases and builtins, and the machine keeps a trail of
-//! statements. Between frames both are folded into one call tree, and kept if the frame is among the
-//! worst. Every table of the report is a view of such a tree.
+//! While a frame runs, the recorder logs events (phases and builtins), and the machine logs the runs
+//! of statements between them. Between frames both logs are added to one call tree, and kept if the
+//! frame is among the worst.
+//! Every table of the report is a view of such a tree.
 
 mod baseline;
 mod breakdown;
-mod bunches;
 mod clock;
 mod estimate;
+mod frames;
 mod gauges;
 mod lines;
 mod recorder;
 mod report;
 mod speedscope;
 mod text;
+mod think_bursts;
 mod tree;
 mod updates;
 
 pub use baseline::{Baseline, Change};
 pub use report::Profile;
 
-use bunches::Bunches;
+use breakdown::Legend;
 use estimate::Work;
+use frames::Frames;
 use gauges::Gauges;
 use pegasus_server::Server;
 use pegasus_vm::{Entity, Run};
 use recorder::Recorder;
+use think_bursts::ThinkBursts;
 use tree::{Event, Tree};
 use updates::Updates;
 
@@ -44,45 +48,52 @@ struct Sample {
     estimate: f64,
 }
 
-/// One of the worst frames: what `start` holds, and then `log` with its `trail`.
-struct Suspect {
+/// One of the worst frames: what `start` holds, and then `log` with its `runs`.
+struct WorstFrame {
     frame: u64,
     sample: Sample,
     start: Option<Tree>,
     log: Vec<Event>,
-    trail: Vec<Run>,
+    runs: Vec<Run>,
 }
 
 /// Profiles a server, which runs on the interpreter meanwhile.
 pub struct Profiler {
     tree: Tree,
     samples: Vec<Sample>,
-    suspects: Vec<Suspect>,
+    worst: Vec<WorstFrame>,
     /// What a frame must pass to be among the busiest, and among the slowest.
-    bar: (f64, u64),
+    threshold: (f64, u64),
     work: Work,
     gauges: Gauges,
-    bunches: Bunches,
+    bursts: ThinkBursts,
+    each_frame: Option<Frames>,
     updates: Updates,
 }
 
 impl Profiler {
-    /// Becomes the observer and the probe of a server that has not started.
+    /// Starts to observe a server that has not started.
     pub fn attach(server: &mut Server) -> Self {
         let recorder = Recorder::new(server.vm.program());
-        server.vm.set_observer(Some(Box::new(recorder)));
-        server.vm.keep_trail();
+        server.vm.add_observer(recorder);
+        server.vm.set_logging_for::<Recorder>(true);
         server.set_probe(Some(recorder::probe));
         Self {
             tree: Tree::new(),
             samples: Vec::new(),
-            suspects: Vec::new(),
-            bar: (0.0, 0),
+            worst: Vec::new(),
+            threshold: (0.0, 0),
             work: Work::default(),
             gauges: Gauges::new(server.options().clients),
-            bunches: Bunches::default(),
+            bursts: ThinkBursts::default(),
+            each_frame: None,
             updates: Updates::default(),
         }
+    }
+
+    /// Keeps each frame's own call tree, so that the page can open any frame and not only the worst.
+    pub fn keep_each_frame(&mut self) {
+        self.each_frame.get_or_insert_with(Frames::new);
     }
 
     /// How many frames of this server a profile has room for.
@@ -101,8 +112,9 @@ impl Profiler {
         let Some(recorder) = server.vm.observer::<Recorder>().filter(|_| frame > 0) else { return };
         let (before, now) = (recorder.before, server.usage());
         let work = Work::of_engine(server, before, now);
-        self.fold(frame, work, start, &recorder.log, server.vm.trail());
-        self.bunches.add(frame, &recorder.thinks);
+        let runs = server.vm.execution_log::<Recorder>();
+        self.fold(frame, work, start, (&recorder.log, runs), &recorder.legend(server));
+        self.bursts.add(frame, &recorder.thinks);
 
         let (thinks, traces) = (recorder.thinks.len() as u32, (now.traces - before.traces) as u32);
         let broadcast = (now.broadcast_bytes - before.broadcast_bytes) as u32;
@@ -119,16 +131,16 @@ impl Profiler {
         frame: u64,
         mut work: Work,
         mut start: Option<Tree>,
-        mut log: &[Event],
-        mut trail: &[Run],
+        (mut log, mut runs): (&[Event], &[Run]),
+        legend: &Legend<'_>,
     ) {
         let before = self.tree.total;
         match &mut start {
             Some(whole) => {
-                whole.fold(std::mem::take(&mut log), std::mem::take(&mut trail));
+                whole.fold(std::mem::take(&mut log), std::mem::take(&mut runs));
                 self.tree.merge(whole);
             }
-            None => self.tree.fold(log, trail),
+            None => self.tree.fold(log, runs),
         }
         let after = self.tree.total;
         let (ticks, statements) =
@@ -137,22 +149,29 @@ impl Profiler {
         let sample = Sample { ticks, statements, estimate: work.quakespasm_microseconds() };
         self.work += work;
         self.samples.push(sample);
-        if sample.estimate > self.bar.0 || sample.ticks > self.bar.1 {
-            self.keep(Suspect { frame, sample, start, log: log.to_vec(), trail: trail.to_vec() });
+        if let Some(frames) =
+            self.each_frame.as_mut().filter(|all| all.wants(frame, sample.estimate))
+        {
+            let mut tree = start.clone().unwrap_or_else(Tree::new);
+            tree.fold(log, runs);
+            frames.add(frame, sample.estimate, &tree, legend);
+        }
+        if sample.estimate > self.threshold.0 || sample.ticks > self.threshold.1 {
+            self.keep(WorstFrame { frame, sample, start, log: log.to_vec(), runs: runs.to_vec() });
         }
     }
 
-    /// Leaves the suspects in order of their work.
-    fn keep(&mut self, suspect: Suspect) {
-        self.suspects.push(suspect);
-        self.suspects.sort_by(|a, b| b.sample.estimate.total_cmp(&a.sample.estimate));
-        let mut times: Vec<_> = self.suspects.iter().map(|suspect| suspect.sample.ticks).collect();
+    /// Leaves the worst frames in order of their work.
+    fn keep(&mut self, kept: WorstFrame) {
+        self.worst.push(kept);
+        self.worst.sort_by(|a, b| b.sample.estimate.total_cmp(&a.sample.estimate));
+        let mut times: Vec<_> = self.worst.iter().map(|kept| kept.sample.ticks).collect();
         times.sort_by(|a, b| b.cmp(a));
-        if self.suspects.len() >= BUSIEST {
-            self.bar = (self.suspects[BUSIEST - 1].sample.estimate, times[SLOWEST - 1]);
-            let mut others = self.suspects.split_off(BUSIEST);
-            others.retain(|suspect| suspect.sample.ticks >= self.bar.1);
-            self.suspects.extend(others.into_iter().take(SLOWEST));
+        if self.worst.len() >= BUSIEST {
+            self.threshold = (self.worst[BUSIEST - 1].sample.estimate, times[SLOWEST - 1]);
+            let mut others = self.worst.split_off(BUSIEST);
+            others.retain(|kept| kept.sample.ticks >= self.threshold.1);
+            self.worst.extend(others.into_iter().take(SLOWEST));
         }
     }
 }

@@ -1,11 +1,12 @@
 //! What runs inside a frame. It only appends to a log, so that it disturbs the times little.
 //!
 //! The clock is read at the edges of phases and of most builtins. What QuakeC does between those is in the
-//! machine's trail.
+//! machine's execution log.
 
+use super::breakdown::Legend;
 use super::clock::Clock;
 use super::tree::{Edge, Event, NO_TIME, Tree};
-use pegasus_server::{Mark, Phase, Server, Usage};
+use pegasus_server::{Fields, Mark, Phase, Server, Usage};
 use pegasus_text::readable;
 use pegasus_vm::{Entity, Func, Observer, Program, Str, Vm};
 use rustc_hash::FxHashMap;
@@ -55,7 +56,7 @@ pub(super) struct Recorder {
     pub(super) clock: Clock,
     /// The events of this frame that are not in `overflow`.
     pub(super) log: Vec<Event>,
-    /// The start of a frame that outgrew the trail.
+    /// The start of a frame that outgrew the machine's execution log.
     pub(super) overflow: Option<Tree>,
     pub(super) classes: Classes,
     /// This frame's thinks.
@@ -90,16 +91,23 @@ impl Recorder {
         }
     }
 
+    pub(super) fn legend<'a>(&'a self, server: &'a Server) -> Legend<'a> {
+        Legend {
+            program: server.vm.program(),
+            classes: &self.classes.names,
+            microseconds_per_tick: self.clock.microseconds_per_tick(),
+        }
+    }
+
     /// Notes what a phase is about, and gives the class of its entity.
     #[inline]
-    fn prepare(&mut self, server: &mut Server, phase: Phase, entity: Entity) -> Class {
+    fn prepare(&mut self, vm: &Vm, phase: Phase, entity: Entity) -> Class {
         match phase {
             Phase::Start => (self.new_level, self.classes.by_entity) = (true, Vec::new()),
-            Phase::Frame => self.begin_frame(server),
             _ if entity == Entity::WORLD => {}
             _ => {
-                let fields = server.entity(entity);
-                let class = self.classes.of(&server.vm, entity, fields.classname);
+                let fields = vm.entity::<Fields>(entity);
+                let class = self.classes.of(vm, entity, fields.classname);
                 if phase == Phase::Think {
                     self.thinks.push((class, fields.think));
                 }
@@ -109,19 +117,11 @@ impl Recorder {
         0
     }
 
-    /// What came before is an earlier frame, or the start of a level.
-    fn begin_frame(&mut self, server: &mut Server) {
-        server.vm.clear_trail();
-        self.log.clear();
-        self.thinks.clear();
-        (self.overflow, self.before) = (None, server.usage());
-    }
-
     /// Logs an edge, with the time unless that is `known` from the edge before.
     #[inline]
     fn push(&mut self, vm: &Vm, edge: Edge, known: bool) {
         let time = if known { NO_TIME } else { self.clock.ticks().wrapping_sub(self.stopped) };
-        self.log.push(Event { edge, runs: vm.trail().len() as u32, time });
+        self.log.push(Event { edge, runs: vm.execution_log::<Self>().len() as u32, time });
     }
 }
 
@@ -140,9 +140,9 @@ impl Observer for Recorder {
         }
     }
 
-    fn trail_is_full(&mut self, vm: &Vm) {
+    fn log_is_full(&mut self, vm: &Vm) {
         let started = self.clock.ticks();
-        self.overflow.get_or_insert_with(Tree::new).fold(&self.log, vm.trail());
+        self.overflow.get_or_insert_with(Tree::new).fold(&self.log, vm.execution_log::<Self>());
         self.log.clear();
         self.stopped += self.clock.ticks().saturating_sub(started);
     }
@@ -154,17 +154,28 @@ fn is_one_call(phase: Phase) -> bool {
 }
 
 pub(super) fn probe(server: &mut Server, mark: Mark) {
-    // The recorder is lifted out of the machine, to read from it.
-    let Some(mut observer) = server.vm.set_observer(None) else { return };
-    if let Some(recorder) = (&mut *observer as &mut dyn std::any::Any).downcast_mut::<Recorder>() {
+    if let Mark::Begin(Phase::Frame, _) = mark {
+        begin_frame(server);
+    }
+    server.vm.with_observer(|recorder: &mut Recorder, vm| {
         match mark {
             Mark::Begin(phase, entity) => {
-                let class = recorder.prepare(server, phase, entity);
-                recorder.push(&server.vm, Edge::Begin(phase, class), false);
+                let class = recorder.prepare(vm, phase, entity);
+                recorder.push(vm, Edge::Begin(phase, class), false);
             }
-            Mark::End(phase) => recorder.push(&server.vm, Edge::Leave, is_one_call(phase)),
+            Mark::End(phase) => recorder.push(vm, Edge::Leave, is_one_call(phase)),
         }
         recorder.calling = matches!(mark, Mark::Begin(phase, _) if is_one_call(phase));
+    });
+}
+
+/// Drops what came before, which is an earlier frame or the start of a level.
+fn begin_frame(server: &mut Server) {
+    let usage = server.usage();
+    server.vm.clear_execution_log::<Recorder>();
+    if let Some(recorder) = server.vm.observer_mut::<Recorder>() {
+        recorder.log.clear();
+        recorder.thinks.clear();
+        (recorder.overflow, recorder.before) = (None, usage);
     }
-    server.vm.set_observer(Some(observer));
 }

@@ -7,12 +7,12 @@ use pegasus_vm::{Func, Program};
 use serde::Serialize;
 use std::collections::BTreeMap;
 
-/// A frame is bunched if a class has this many thinks in it, and this many times its mean.
+/// A frame has a burst if a class has this many thinks in it, and this many times its mean.
 const FEWEST: u32 = 10;
 const TIMES_THE_MEAN: f64 = 3.0;
 
 #[derive(Debug, Serialize)]
-pub(super) struct Bunch {
+pub(super) struct ThinkBurst {
     pub(super) class: String,
     /// One of the functions that ran in the worst frame.
     pub(super) function: String,
@@ -20,7 +20,7 @@ pub(super) struct Bunch {
     pub(super) worst_frame: u64,
     /// Thinks a frame, were they spread evenly.
     pub(super) mean: f64,
-    /// How many frames are bunched.
+    /// How many frames have a burst.
     pub(super) frames: u64,
 }
 
@@ -29,14 +29,14 @@ struct History {
     thinks: u64,
     this_frame: u32,
     /// For each high count: how many frames had it, the first of them, and a function there.
-    crowds: BTreeMap<u32, (u64, u64, Func)>,
+    high_counts: BTreeMap<u32, (u64, u64, Func)>,
 }
 
 /// A history for each class.
 #[derive(Default)]
-pub(super) struct Bunches(Vec<History>);
+pub(super) struct ThinkBursts(Vec<History>);
 
-impl Bunches {
+impl ThinkBursts {
     pub(super) fn add(&mut self, frame: u64, thinks: &[(Class, Func)]) {
         for &(class, _) in thinks {
             if self.0.len() <= class.into() {
@@ -49,23 +49,28 @@ impl Bunches {
             let count = std::mem::take(&mut history.this_frame);
             history.thinks += u64::from(count);
             if count >= FEWEST {
-                history.crowds.entry(count).or_insert((0, frame, function)).0 += 1;
+                history.high_counts.entry(count).or_insert((0, frame, function)).0 += 1;
             }
         }
     }
 
-    /// The classes that bunch, the worst first.
-    pub(super) fn find(&self, frames: u64, classes: &[String], program: &Program) -> Vec<Bunch> {
-        let bunch = |(history, class): (&History, &String)| {
+    /// The classes that think in bursts, the worst first.
+    pub(super) fn find(
+        &self,
+        frames: u64,
+        classes: &[String],
+        program: &Program,
+    ) -> Vec<ThinkBurst> {
+        let burst = |(history, class): (&History, &String)| {
             let mean = history.thinks as f64 / frames as f64;
-            let crowds = history.crowds.range((mean * TIMES_THE_MEAN).ceil() as u32..);
-            let (&most, &(_, worst_frame, function)) = crowds.clone().next_back()?;
+            let high_counts = history.high_counts.range((mean * TIMES_THE_MEAN).ceil() as u32..);
+            let (&most, &(_, worst_frame, function)) = high_counts.clone().next_back()?;
             let function = readable(program.function_name(function));
-            let frames = crowds.map(|(_, &(frames, ..))| frames).sum();
-            Some(Bunch { class: class.clone(), function, most, worst_frame, mean, frames })
+            let frames = high_counts.map(|(_, &(frames, ..))| frames).sum();
+            Some(ThinkBurst { class: class.clone(), function, most, worst_frame, mean, frames })
         };
-        let mut bunches: Vec<_> = self.0.iter().zip(classes).filter_map(bunch).collect();
-        bunches.sort_by_key(|bunch| std::cmp::Reverse(u64::from(bunch.most) * bunch.frames));
-        bunches
+        let mut bursts: Vec<_> = self.0.iter().zip(classes).filter_map(burst).collect();
+        bursts.sort_by_key(|burst| std::cmp::Reverse(u64::from(burst.most) * burst.frames));
+        bursts
     }
 }

@@ -1,4 +1,4 @@
-//! The call tree, folded from a log of events and the machine's trail.
+//! The call tree, built from the recorder's events and the machine's execution log.
 //!
 //! Reading the clock takes as long as a small function does. So the time between two readings is
 //! shared among the functions that ran then, by their statements.
@@ -20,7 +20,7 @@ const BRIEF_STATEMENTS: u64 = 8;
 #[derive(Clone, Copy)]
 pub(super) struct Event {
     pub(super) edge: Edge,
-    /// How long the trail was.
+    /// How many runs of statements the execution log held.
     pub(super) runs: u32,
     pub(super) time: u64,
 }
@@ -107,12 +107,12 @@ impl Tree {
         Self { nodes: vec![Node::default()], ..Self::default() }
     }
 
-    /// Adds a log and its trail, which may go on from the last.
-    pub(super) fn fold(&mut self, log: &[Event], trail: &[Run]) {
+    /// Adds events and the runs of statements between them. They may go on from the last call.
+    pub(super) fn fold(&mut self, log: &[Event], runs: &[Run]) {
         let mut done = 0;
-        for &Event { edge, runs, time } in log {
-            self.follow(&trail[done..runs as usize]);
-            done = runs as usize;
+        for &Event { edge, runs: logged, time } in log {
+            self.follow(&runs[done..logged as usize]);
+            done = logged as usize;
             if time != NO_TIME {
                 self.advance(time);
             }
@@ -128,12 +128,12 @@ impl Tree {
             }
             self.site = 0;
         }
-        self.follow(&trail[done..]);
+        self.follow(&runs[done..]);
     }
 
     #[inline]
-    fn follow(&mut self, trail: &[Run]) {
-        for &Run { start, end, then } in trail {
+    fn follow(&mut self, runs: &[Run]) {
+        for &Run { start, end, then } in runs {
             let (current, count) = (self.current(), u64::from(end - start));
             self.nodes[current].spent.statements += count;
             self.total.statements += count;
@@ -197,7 +197,7 @@ impl Tree {
         self.shares += statements;
     }
 
-    /// Time at the root is between frames, and is nobody's.
+    /// Shares out the time since the last reading. At the root it is between frames, and is dropped.
     #[inline]
     fn advance(&mut self, time: u64) {
         let mut ticks = time.saturating_sub(std::mem::replace(&mut self.now, time));

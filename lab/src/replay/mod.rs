@@ -1,9 +1,11 @@
 //! A run as a page that plays it back on a plan of the map.
 
+mod fields;
 mod track;
 
 use crate::Frame;
 use crate::html::{Page, Plan};
+use fields::FieldLog;
 use pegasus_server::{Server, json_text};
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -12,12 +14,18 @@ use track::Tracks;
 const PAGE: Page = Page {
     body: include_str!("page.html"),
     style: concat!(include_str!("page.css"), include_str!("modules.css")),
-    script: concat!(include_str!("page.js"), include_str!("modules.js")),
+    script: concat!(
+        include_str!("run.js"),
+        include_str!("overlay.js"),
+        include_str!("panels.js"),
+        include_str!("timeline.js"),
+        include_str!("page.js"),
+        include_str!("modules.js"),
+    ),
 };
 
-/// How often a second places are noted. The page fills in between.
-const SAMPLES_PER_SECOND: f64 = 24.0;
-/// A browser still opens a page with about this much data at once. There the recording ends.
+/// A browser still opens a page with about this much data, and the fields, at once. The recording
+/// ends here.
 const MAX_BYTES: usize = 48 << 20;
 /// Events that the page has no use for, and that would be most of it.
 const UNSHOWN: &[&str] =
@@ -27,14 +35,16 @@ const UNSHOWN: &[&str] =
 #[derive(Default, Serialize)]
 pub struct Replay {
     fps: f64,
-    /// Frames from one sample of places to the next.
-    stride: u64,
     /// For each frame from 0.
     microseconds: Vec<u32>,
     statements: Vec<u64>,
-    levels: Vec<Stay>,
+    levels: Vec<Visit>,
     tracks: Tracks,
     events: Vec<Value>,
+    hits: Vec<()>,
+    fields: FieldLog,
+    /// What ended the run in its last frame.
+    fault: Option<String>,
     /// Whether the run went on after the recording ended.
     cut_short: bool,
     #[serde(skip)]
@@ -46,10 +56,10 @@ pub struct Replay {
 
 /// A level, from the frame in which it began.
 #[derive(Serialize)]
-struct Stay {
+struct Visit {
     frame: u64,
     name: String,
-    /// `None` if an earlier stay has it.
+    /// `None` if an earlier visit has it.
     plan: Option<Plan>,
 }
 
@@ -61,19 +71,17 @@ impl Replay {
             return;
         }
         self.fps = server.options().fps;
-        self.stride = (self.fps / SAMPLES_PER_SECOND).ceil() as u64;
         let rewound = server.time() < std::mem::replace(&mut self.time, server.time());
         let name = &server.level().name;
         let arrived = rewound || self.levels.last().is_none_or(|last| last.name != *name);
         if arrived {
-            let seen = self.levels.iter().any(|stay| stay.name == *name);
+            let seen = self.levels.iter().any(|visit| visit.name == *name);
             let plan = (!seen).then(|| Plan::new(&server.level().map));
-            self.levels.push(Stay { frame: frame.number, name: name.clone(), plan });
+            self.levels.push(Visit { frame: frame.number, name: name.clone(), plan });
             self.tracks.end_all(frame.number);
         }
-        if arrived || frame.number.is_multiple_of(self.stride) {
-            self.tracks.sample(server, frame.number);
-        }
+        self.tracks.sample(server, frame.number);
+        self.fields.record(server, frame.number);
         self.microseconds.push(frame.duration.as_micros() as u32);
         self.statements.push(frame.statements);
         self.bytes += 10;
@@ -84,6 +92,13 @@ impl Replay {
             let text = &frame.console[..frame.console.len().min(1 << 16)];
             self.add_event(frame, "console", None, &json!({ "text": json_text(text) }));
         }
+    }
+
+    /// Adds the frame that a fault cut short, as the fault left it. `output` is what
+    /// [`Session::take_output`](crate::Session::take_output) gives after it.
+    pub fn record_fault(&mut self, server: &Server, output: &Frame, fault: &str) {
+        self.record(server, &Frame { number: self.statements.len() as u64, ..output.clone() });
+        self.fault = Some(fault.into());
     }
 
     fn add_event(&mut self, frame: &Frame, kind: &str, client: Option<u32>, data: &Value) {

@@ -20,7 +20,6 @@ enum Role {
 #[derive(Serialize)]
 struct Track {
     entity: u32,
-    class: String,
     name: String,
     role: Role,
     /// Its box from above: the low x and y, then the high.
@@ -40,6 +39,22 @@ pub(super) struct Tracks {
     open: Vec<Option<(usize, Str)>>,
     #[serde(skip)]
     keys: usize,
+}
+
+/// A player's name, or else the first that it has of a classname, a model and a think function.
+pub(super) fn name(server: &Server, entity: Entity) -> String {
+    let &Fields { netname, classname, model, think, .. } = server.entity(entity);
+    let text = |string| server.vm.string(string).unwrap_or_default();
+    let progs = server.vm.program().progs();
+    let names = [
+        if entity == Entity::WORLD { &b"world"[..] } else { b"" },
+        if server.is_client(entity) { text(netname) } else { b"" },
+        text(classname),
+        text(model),
+        progs.functions.get(think.0 as usize).map_or(b"", |function| progs.string(function.name)),
+    ];
+    let name = names.into_iter().find(|name| !name.is_empty()).unwrap_or(b"entity");
+    readable(&name[..name.len().min(64)])
 }
 
 /// By the engine's own fields, so that it holds for any mod.
@@ -107,15 +122,10 @@ impl Tracks {
 
 impl Track {
     fn new(server: &Server, entity: Entity, role: Role) -> Self {
-        let &Fields { classname, netname, mins, maxs, .. } = server.entity(entity);
-        let text = |string| {
-            let text = server.vm.string(string).unwrap_or_default();
-            readable(&text[..text.len().min(64)])
-        };
+        let &Fields { mins, maxs, .. } = server.entity(entity);
         Self {
             entity: entity.0,
-            class: text(classname),
-            name: text(netname),
+            name: name(server, entity),
             role,
             outline: [mins.x, mins.y, maxs.x, maxs.y].map(|edge| edge as i32),
             end: None,
