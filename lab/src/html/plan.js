@@ -47,9 +47,9 @@ class PlanView {
       const step = pans[event.code];
       if (step && !event.ctrlKey && !event.metaKey) this.pan(step);
     };
-    addEventListener("resize", () => {
+    new ResizeObserver(() => {
       if (this.scale === this.#wholeScale) this.show(this.plan); else this.draw();
-    });
+    }).observe(canvas);
     this.show(plan);
   }
 

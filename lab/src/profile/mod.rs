@@ -152,7 +152,7 @@ impl Profiler {
         if let Some(frames) =
             self.each_frame.as_mut().filter(|all| all.wants(frame, sample.estimate))
         {
-            let mut tree = start.clone().unwrap_or_else(Tree::new);
+            let mut tree = start.as_ref().map_or_else(Tree::new, Tree::clone);
             tree.fold(log, runs);
             frames.add(frame, sample.estimate, &tree, legend);
         }

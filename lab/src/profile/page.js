@@ -7,10 +7,16 @@ const listings = new Map(profile.listings.map((listing) => [listing.function, li
  * What is shown: one frame or, at 0, all of them; its calls and lines; and the function whose source is open.
  * @type {{frame: number, detail: Detail, source: string}}
  */
-const shown = { frame: 0, detail: profile, source: profile.functions[0]?.name ?? "" };
+const shown = { frame: 0, detail: profile, source: "" };
 const framesShown = () => (shown.frame ? 1 : FRAMES);
+/** @returns {Measure} */
+const chosenMeasure = () => (selectById("measure").value === "statements" ? "statements" : "us");
 /** The times of an interrupted frame say nothing of the mod. @returns {Measure} */
-const measure = () => (interrupted.has(shown.frame) || selectById("measure").value === "statements" ? "statements" : "us");
+const measure = () => (interrupted.has(shown.frame) ? "statements" : chosenMeasure());
+/** The sums over all frames. */
+const WHOLE = { us: profile.frame_us.mean * FRAMES, statements: profile.frame_statements.mean * FRAMES };
+/** Whether interrupted frames hold so much of the time that the whole run's times mislead too. */
+const IS_NOISY = profile.interrupted.reduce((sum, frame) => sum + profile.frame_us.values[frame - 1], 0) > 0.1 * WHOLE.us;
 
 /** @param {number} number */
 const figure = (number) => (number >= 100 || Number.isInteger(number) ? count(number) : number.toFixed(number >= 10 ? 1 : 2));
@@ -162,6 +168,7 @@ function openFrame(wanted) {
   byId("scope").replaceChildren(frame ? `Calls in frame ${count(frame)}` : "Calls in all frames", el("span", { className: "muted" }, cost ? ` ${cost}` : ""));
   const caveats = [
     interrupted.has(frame) && "This frame took far longer than its work explains, so most likely the machine interrupted it. Its calls are shown by statements.",
+    !frame && IS_NOISY && "The machine interrupted this run, and that time is charged to whatever was running. Go by statements.",
     frame && frame !== wanted && wanted <= FRAMES && `The run is too long for the page to hold frame ${count(wanted)}. It holds the busiest of every ${profile.each_frame?.one_in ?? FRAMES}.`,
   ].filter(Boolean);
   Object.assign(byId("caveat"), { textContent: caveats.join(" "), hidden: !caveats.length });
@@ -173,15 +180,14 @@ function openFrame(wanted) {
 /** @param {number} by */
 const stepFrame = (by) => openFrame(openable[clamp(openable.indexOf(shown.frame) + by, 0, openable.length - 1)]);
 
-const WHOLE = profile.frame_us.mean * FRAMES;
 const TABS = /** @type {const} */ (["functions", "lines", "builtins", "classes", "phases"]);
 /** @type {(typeof TABS)[number]} */
 let tab = "functions";
 
-/** @param {string} title @returns {Column<Row>[]} */
-const rowColumns = (title) => [
+/** @param {string} title @param {Measure} by @returns {Column<Row>[]} */
+const rowColumns = (title, by) => [
   { title, cell: (row) => [swatch(KIND_COLOURS[row.kind]), row.name, place(row)] },
-  { title: "self", number: true, cell: (row) => shareBar(row.self_us / WHOLE) },
+  { title: "self", number: true, cell: (row) => shareBar(row[`self_${by}`] / WHOLE[by]) },
   numeric("self µs", (row) => row.self_us / FRAMES),
   numeric("total µs", (row) => row.total_us / FRAMES),
   numeric("self statements", (row) => row.self_statements / FRAMES),
@@ -191,6 +197,8 @@ const rowColumns = (title) => [
 
 function showCosts() {
   const wanted = inputById("filter").value.toLowerCase();
+  // A builtin runs no statements of its own.
+  const by = tab === "builtins" ? "us" : chosenMeasure();
   /** @template T @param {Column<T>[]} columns @param {T[]} all @param {(row: T) => unknown[]} words @param {(row: T) => void} [choose] */
   const show = (columns, all, words, choose) => {
     const rows = all.filter((row) => words(row).join(" ").toLowerCase().includes(wanted));
@@ -199,10 +207,10 @@ function showCosts() {
     byId("costs").replaceChildren(table(columns, rows.slice(0, ROWS_SHOWN), choose), el("p", { className: "muted" }, hint));
   };
   if (tab === "lines") {
-    show(lineColumns(FRAMES, WHOLE, "us"), profile.lines, (row) => [row.function, row.place, lineText(row)], openLine);
+    show(lineColumns(FRAMES, WHOLE[by], by), profile.lines.toSorted((a, b) => b[by] - a[by]), (row) => [row.function, row.place, lineText(row)], openLine);
   } else {
     const title = { functions: "Function", builtins: "Builtin", classes: "Entity class", phases: "Engine phase" }[tab];
-    show(rowColumns(title), profile[tab], (row) => [row.name, row.place],
+    show(rowColumns(title, by), profile[tab].toSorted((a, b) => b[`self_${by}`] - a[`self_${by}`]), (row) => [row.name, row.place],
       tab === "functions" && listings.size ? (row) => openSource(row.name, 0) : undefined);
   }
   for (const button of byId("tabs").children) button.ariaPressed = String(button.textContent === tab);
@@ -239,11 +247,13 @@ byId("limits").append(table([
   numeric("in frame", (gauge) => gauge.peak_frame), limitColumn("id's limit", "id"), limitColumn("QuakeSpasm's", "quakespasm"),
 ], profile.gauges, (gauge) => { selectById("series").value = gauge.name; drawTimeline(); byId("timeline").scrollIntoView({ block: "center" }); }));
 
+if (IS_NOISY) selectById("measure").value = "statements";
+shown.source = profile.functions.toSorted((a, b) => b[`self_${chosenMeasure()}`] - a[`self_${chosenMeasure()}`])[0]?.name ?? "";
 byId("series").append(...SERIES.map(({ name }) => el("option", {}, name)));
 byId("legend").append(...legend(KIND_COLOURS));
 byId("tabs").append(...TABS.map((name) => el("button", { onclick: () => { tab = name; showCosts(); } }, name)));
 byId("series").onchange = drawTimeline;
-byId("measure").onchange = showCalls;
+byId("measure").onchange = () => { showCalls(); showCosts(); };
 byId("filter").oninput = showCosts;
 byId("all").onclick = () => openFrame(0);
 byId("previous").onclick = () => stepFrame(-1);

@@ -23,8 +23,16 @@ let chosen;
 /** The causes that are switched off. @type {Set<string>} */
 const hidden = new Set();
 
-/** How well a case shows its cause: the boxes differ visibly, and the move gets under way. @param {Disagreement} item */
-const clarity = (item) => Math.min(gapOf(item), 6) + (item.picture.starts_in_solid ? 0 : 3);
+/**
+ * How well a case shows its cause: the move gets under way, and the boxes differ visibly. Against an
+ * invisible solid, it is clearer if they do not.
+ * @param {Disagreement} item
+ */
+function clarity(item) {
+  const { obstacle, stopped, starts_in_solid: inSolid } = item.picture;
+  const legs = [item.start, item.end].map((place) => Math.min(48, Math.hypot(place[0] - stopped.origin[0], place[1] - stopped.origin[1])) / 48);
+  return Math.min(gapOf(item), 6) * (obstacle === "wall" ? 1 : -1) + (inSolid ? 0 : 3) + legs[0] + legs[1];
+}
 /** The cases that are shown: by cause, and the clearest of each first. */
 const visible = () => level.cases.filter((item) => !hidden.has(item.cause))
   .sort((a, b) => a.cause.localeCompare(b.cause) || clarity(b) - clarity(a));

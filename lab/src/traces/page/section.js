@@ -30,6 +30,12 @@ function sideOf(lines, x, y) {
 /** The low and the high corner of the rectangle around some points. @param {number[][]} points */
 const extent = (points) => [Math.min, Math.max].map((pick) => [0, 1].map((axis) => pick(...points.map((point) => point[axis]))));
 
+/** The box that gets past, some way into the invisible solid that stops the other. @param {Disagreement} item */
+function movedOn({ end, picture: { passed } }) {
+  const left = end.map((part, axis) => part - passed.origin[axis]), share = Math.min(1, 24 / Math.hypot(...left));
+  return { ...passed, origin: passed.origin.map((part, axis) => part + left[axis] * share) };
+}
+
 /** One cut, framed on a canvas. Its own points are [right, up], in units from the picture's focus. */
 class Cut {
   /**
@@ -42,7 +48,8 @@ class Cut {
     this.section = section;
     this.width = canvas.clientWidth;
     this.height = canvas.clientHeight;
-    const boxes = [item.picture.stopped, item.picture.passed];
+    this.passed = item.picture.obstacle === "wall" ? item.picture.passed : movedOn(item);
+    const boxes = [item.picture.stopped, this.passed];
     const ends = whole ? [item.start, item.end].map((origin) => ({ ...boxes[0], origin })) : [];
     let [low, high] = extent([...boxes, ...ends].flatMap((box) => this.silhouette(box)));
     let margin = whole ? 40 : 0.9 * Math.max(24, high[1] - low[1]);
@@ -105,6 +112,16 @@ class Cut {
     for (const [ax, ay, bx, by] of lines) this.stroke([[ax, ay], [bx, by]], "#8d97ab", 1.2);
   }
 
+  /** The line in which the cut meets a face, or nothing if it misses it. @param {number[][]} face */
+  crossing(face) {
+    const [[ax, ay, az], [bx, by, bz]] = this.section.axes, across = [ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx];
+    const depths = face.map((corner) => dot(across, corner) - dot(across, this.item.picture.focus));
+    return face.flatMap((corner, index) => {
+      const next = (index + 1) % face.length, share = depths[index] / (depths[index] - depths[next]);
+      return depths[index] < 0 === depths[next] < 0 ? [] : [this.flat(corner.map((part, axis) => part + (face[next][axis] - part) * share))];
+    });
+  }
+
   drawObstacle() {
     const { pen, item: { picture: { obstacle, face } } } = this, colour = OBSTACLE_COLOURS[obstacle];
     pen.beginPath();
@@ -113,11 +130,11 @@ class Cut {
     }
     pen.fillStyle = `${colour}66`;
     pen.fill();
-    if (face) this.stroke([...face, face[0]].map((corner) => this.flat(corner)), colour, 2);
+    if (face) this.stroke(this.crossing(face), colour, 3.5);
   }
 
   drawMove() {
-    const { pen, item: { start, end, legs, between, picture: { stopped, passed } } } = this;
+    const { pen, passed, item: { start, end, legs, between, picture: { stopped } } } = this;
     const [from, to] = [start, end].map((place) => this.flat(place));
     this.stroke([from, to], ASKED, 1.2, [3, 4]);
     const back = Math.atan2(from[1] - to[1], from[0] - to[0]), barb = 9 / this.scale;
@@ -133,7 +150,7 @@ class Cut {
   }
 
   drawLabels() {
-    const { stopped, passed, starts_in_solid: inSolid, obstacle } = this.item.picture;
+    const { passed, item: { picture: { stopped, starts_in_solid: inSolid, obstacle } } } = this;
     const [low, high] = extent([stopped, passed].flatMap((box) => this.silhouette(box)));
     const [[left, bottom], [right, top]] = [this.pixel(low), this.pixel(high)], x = (left + right) / 2;
     this.label(`${METHOD_NAMES[stopped.method]} ${inSolid ? "starts in solid" : "is stopped"}`, METHOD_COLOURS[stopped.method], [x, Math.max(32, top - 13)]);
