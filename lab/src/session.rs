@@ -2,8 +2,8 @@
 
 use crate::bots::Bots;
 use crate::{Cost, Tally};
-use pegasus_server::{Event, Result, Save, Script, Server, Snapshot};
-use pegasus_vm::Fault;
+use pegasus_server::{Action, Event, Result, Save, Script, Server, Snapshot};
+use pegasus_vm::{Entity, Fault};
 use std::time::{Duration, Instant};
 
 /// Timing each call into QuakeC slows a frame, so one frame in this many is split that way. It is
@@ -90,9 +90,14 @@ impl Session {
 
     /// Runs the next frame.
     pub fn step(&mut self) -> Result<Frame> {
+        self.step_with(&[])
+    }
+
+    /// The same, with `more` actions after the script's and before the bots'.
+    pub fn step_with(&mut self, more: &[(Entity, Action)]) -> Result<Frame> {
         self.server.run_console()?;
         let number = self.cost.frames() + 1;
-        let mut actions = self.script.actions(number).to_vec();
+        let mut actions = [self.script.actions(number), more].concat();
         if let Some(bots) = &mut self.bots {
             bots.play(&self.server, &mut actions)?;
         }

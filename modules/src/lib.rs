@@ -33,6 +33,6 @@ pub mod status_bar;
 mod wire;
 
 #[cfg(feature = "server")]
-pub use bindings::{Modules, Traffic};
+pub use bindings::{Modules, Screen, Traffic};
 pub use link::{Conditions, Delivery, Link, Packet, Slot, Transport};
 pub use wire::{DecodeError, Module};

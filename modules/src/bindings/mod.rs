@@ -7,13 +7,16 @@
 //! | `state` | both halves of every module and the link between them, as data that can be cloned |
 //! | `rules` | what the modules read from the world and do to it, frame by frame |
 //! | `builtins`, `verbs` | what QuakeC and input scripts can ask for |
+//! | `screen` | what a client's halves show, for whoever draws them |
 
 mod builtins;
 mod cost;
 mod rules;
+mod screen;
 mod state;
 mod verbs;
 
+pub use screen::Screen;
 pub use state::{Modules, Traffic};
 
 use pegasus_server::{Builtin, Extension, ExtensionState, Notice, Result, Server};
@@ -62,6 +65,7 @@ impl Extension for Modules {
         ("rename", "NAME"),
         ("silent", "[0/1]"),
         ("kick", ""),
+        ("timeout", ""),
         ("open", "[CORPSE]"),
         ("take", "ITEM [CORPSE]"),
         ("takeall", "[CORPSE]"),

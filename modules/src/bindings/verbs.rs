@@ -12,6 +12,7 @@ pub(super) fn run(server: &mut Server, client: Entity, verb: &str, words: &[Vec<
     let slot = client.0 as Slot;
     match verb {
         "kick" => rules::players::drop_client(server, slot, Reason::Kicked),
+        "timeout" => rules::players::drop_client(server, slot, Reason::TimedOut),
         "rename" | "silent" => player_list_verb(server, slot, verb, words),
         _ => loot_verb(server, slot, verb, words),
     }?;

@@ -46,6 +46,8 @@ pub struct Client {
     list: BTreeMap<Slot, Vec<u8>>,
     /// Each with the time at which it goes.
     notices: VecDeque<(Duration, Notice)>,
+    /// How many there have been.
+    pub(crate) notice_count: usize,
     pub(crate) next_heartbeat: Duration,
 }
 
@@ -53,7 +55,7 @@ impl Client {
     /// A client with an empty list.
     pub fn new(slot: Slot) -> Self {
         let (list, notices) = Default::default();
-        Self { slot, list, notices, next_heartbeat: Duration::ZERO }
+        Self { slot, list, notices, notice_count: 0, next_heartbeat: Duration::ZERO }
     }
 
     /// Asks to join the list under `name`, or to be renamed.
@@ -98,6 +100,7 @@ impl Client {
             self.notices.pop_front();
         }
         self.notices.push_back((now + NOTICE_LIFE, notice));
+        self.notice_count += 1;
         Ok(())
     }
 

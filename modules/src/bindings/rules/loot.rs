@@ -173,7 +173,7 @@ pub(super) fn serve_request(server: &mut Server, client: Slot, bytes: &[u8]) -> 
 }
 
 /// From the looter's eye to the nearest point of the corpse's box.
-fn distance(server: &Server, looter: Entity, corpse: Entity) -> f32 {
+pub(crate) fn distance(server: &Server, looter: Entity, corpse: Entity) -> f32 {
     let corpse = server.entity(corpse);
     let eye = server.entity(looter).eye() - corpse.origin;
     eye.max(corpse.mins).min(corpse.maxs).distance(eye)

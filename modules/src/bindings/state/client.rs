@@ -17,6 +17,8 @@ pub(crate) struct Client {
     pub(crate) loot: loot::Client,
     /// Loot's notices, newest first.
     pub(crate) chat: VecDeque<Vec<u8>>,
+    /// How many there have been.
+    pub(crate) chat_count: usize,
     pub(crate) doors: doors::Client,
     pub(crate) players: players::Client,
     pub(crate) view: View,
@@ -28,6 +30,7 @@ impl Client {
             bar: None,
             loot: loot::Client::new(slot),
             chat: VecDeque::new(),
+            chat_count: 0,
             doors: doors::Client::new(slot),
             players: players::Client::new(slot),
             view: View::default(),
@@ -37,6 +40,7 @@ impl Client {
     pub(crate) fn add_to_chat(&mut self, line: Vec<u8>) {
         self.chat.truncate(CHAT_LINES - 1);
         self.chat.push_front(line);
+        self.chat_count += 1;
     }
 }
 
