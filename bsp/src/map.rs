@@ -14,6 +14,7 @@ use crate::{Bounds, Contents, Error, HullSize, Solids, Sweep, Trace};
 #[derive(Debug)]
 pub struct Map {
     pub(crate) entities: Vec<u8>,
+    pub(crate) is_from_source: bool,
     pub(crate) trees: Trees,
     pub(crate) packed: Arc<PackedHulls>,
     /// Never empty: the first is the world.
@@ -36,7 +37,7 @@ pub(crate) struct Shape {
 }
 
 impl Map {
-    /// The entity text, for [`parse_entities`](crate::parse_entities).
+    /// The entity text, which [`Map::parse_entities`] reads.
     pub fn entities(&self) -> &[u8] {
         &self.entities
     }

@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 
+use super::level::ModelSource;
 use super::outside::find_outside;
 use super::partition::{Partition, Piece};
 use crate::convex::{Budget, Material, Plane, Polytope, Volume, enclose, narrow, widen};
@@ -11,14 +12,16 @@ use crate::{Bounds, Contents, Error, HullSize};
 
 /// Adds a model's hulls to `trees`. The `occupants` are the origins of the entities within it.
 pub(super) fn build_model(
-    brushes: &[Volume],
+    ModelSource { brushes, hulls }: &ModelSource,
     mut occupants: &[Vec3],
     trees: &mut Trees,
     budget: &mut Budget,
 ) -> Result<Shape, Error> {
     let bounds = enclose(brushes.iter().map(|brush| brush.bounds));
     let mut roots = [Child::EMPTY; 3];
-    for size in HullSize::ALL {
+    for size in
+        HullSize::ALL.into_iter().filter(|&size| *hulls == 0 || hulls >> size as u8 & 1 != 0)
+    {
         let mut pieces = Vec::new();
         for brush in brushes {
             pieces.extend(piece_for(brush, size, budget)?);
@@ -36,7 +39,8 @@ pub(super) fn build_model(
     Ok(Shape { bounds: Bounds { mins: narrow(bounds[0]), maxs: narrow(bounds[1]) }, roots })
 }
 
-/// The places that a brush takes from the origin of a box of `size`.
+/// The brush grown by a box of `size`: the places where that box cannot have its origin.
+#[doc(alias = "ExpandBrush")]
 fn piece_for(brush: &Volume, size: HullSize, budget: &mut Budget) -> Result<Option<Piece>, Error> {
     let is_point = size == HullSize::Point;
     let counts =

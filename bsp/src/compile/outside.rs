@@ -8,6 +8,7 @@ use crate::hull::{Child, Hull};
 
 /// For each leaf, whether it is joined to the space beyond `bounds`. `None` if the level is not
 /// known to be sealed: one of the `occupants` is outside, or none is inside.
+#[doc(alias = "FillOutside")]
 pub(super) fn find_outside(
     hull: Hull,
     leaf_count: u32,

@@ -1,9 +1,12 @@
 //! Reads `.map` text, in the standard and the Valve 220 form.
 
-use pegasus_text::{Word, Words};
+use std::borrow::Cow;
 
+use pegasus_text::{Word, decode};
+
+use super::lexer::Lexer;
 use crate::convex::{Material, Plane, Vector};
-use crate::load::{parse_blocks, unexpected};
+use crate::load::{is_compiled, parse_blocks, unexpected};
 use crate::{EntityText, Error, limits};
 
 pub(super) struct SourceEntity<'a> {
@@ -11,10 +14,24 @@ pub(super) struct SourceEntity<'a> {
     pub brushes: Vec<SourceBrush>,
 }
 
+#[derive(Clone)]
 pub(super) struct SourceBrush {
     pub line: u32,
     pub role: Role,
-    pub planes: Vec<Plane>,
+    /// Three points on each face, clockwise from outside.
+    pub faces: Vec<[Vector; 3]>,
+}
+
+impl SourceBrush {
+    /// Three points in a line give no plane; other compilers pass over such a face too.
+    pub(super) fn planes(&self) -> impl Iterator<Item = Plane> {
+        self.faces.iter().filter_map(|[first, second, third]| {
+            let normal = (first - second).cross(&(third - second)).try_normalize(1e-12)?;
+            // An editor's rounding must not turn a wall into a slope.
+            let normal = normal.map(|part| if part.abs() < 1e-9 { 0.0 } else { part }).normalize();
+            Some(Plane { normal, distance: normal.dot(second) })
+        })
+    }
 }
 
 /// What a brush's textures make of it.
@@ -25,6 +42,10 @@ pub(super) enum Role {
     Origin,
     /// It only guides a renderer's visibility.
     Hint,
+    /// It marks the one part of the level to compile.
+    Region,
+    /// It is solid, and the point entities inside it are left out.
+    Antiregion,
 }
 
 impl Role {
@@ -32,10 +53,12 @@ impl Role {
     fn of(texture: &[u8]) -> Option<Self> {
         let name = texture.rsplit(|&byte| byte == b'/').next()?.to_ascii_lowercase();
         Some(match name.as_slice() {
-            b"skip" => return None,
+            b"hintskip" => return None,
+            b"hint" => Self::Hint,
             b"origin" => Self::Origin,
-            b"hint" | b"hintskip" => Self::Hint,
             b"clip" => Self::Filled(Material::Clip),
+            _ if texture.ends_with(b"antiregion") => Self::Antiregion,
+            _ if texture.ends_with(b"region") => Self::Region,
             name if name.starts_with(b"*lava") => Self::Filled(Material::Lava),
             name if name.starts_with(b"*slime") => Self::Filled(Material::Slime),
             name if name.starts_with(b"*") => Self::Filled(Material::Water),
@@ -43,30 +66,61 @@ impl Role {
             _ => Self::Filled(Material::Solid),
         })
     }
+
+    /// The first face decides, but one hint face makes a hint, and a region needs all its faces.
+    fn and(self, later: Self) -> Self {
+        match (self, later) {
+            (_, Self::Hint) => later,
+            (Self::Region | Self::Antiregion, _) if self != later => Self::Filled(Material::Solid),
+            _ => self,
+        }
+    }
 }
 
+/// The text of a file as it was saved, unless it cannot be a `.map`.
+pub(super) fn text_of(file: &[u8]) -> Result<Cow<'_, [u8]>, Error> {
+    limits::check(file.len(), limits::TEXT_BYTES, "bytes of text")?;
+    if is_compiled(file) {
+        return Err(Error::at(1, "this is a compiled map, not `.map` text"));
+    }
+    let text = decode(file);
+    // qbsp stops at a zero byte, which would lose the rest of a level in silence.
+    let mut parts = text.split(|&byte| byte == 0);
+    let read = parts.next().unwrap_or_default();
+    if parts.any(|rest| !rest.trim_ascii().is_empty()) {
+        let line = read.split(|&byte| byte == b'\n').count() as u32;
+        return Err(Error::at(line, "a zero byte: is this `.map` text?"));
+    }
+    Ok(text)
+}
+
+/// The entities, of which the first is the world.
 pub(super) fn parse(text: &[u8]) -> Result<Vec<SourceEntity<'_>>, Error> {
     let mut brushes = Vec::new();
-    let texts = parse_blocks(text, |entity, line, words| {
+    let texts = parse_blocks(Lexer::new(text), |entity, line, words| {
         brushes.push((entity, BrushReader { words, line }.brush()?));
         limits::check(brushes.len(), limits::BRUSHES, "brushes")
     })?;
+    let world = texts.first().ok_or_else(|| Error::Foreign("it has no entities".into()))?;
+    if !world.get("classname").is_some_and(|class| class.eq_ignore_ascii_case(b"worldspawn")) {
+        return Err(Error::at(world.line, "the first entity must be `worldspawn`"));
+    }
     let bare = |text| SourceEntity { text, brushes: Vec::new() };
     let mut entities: Vec<_> = texts.into_iter().map(bare).collect();
-    for (entity, brush) in brushes {
+    for (entity, brush) in brushes.into_iter().filter(|(_, brush)| !brush.faces.is_empty()) {
         entities[entity].brushes.push(brush);
     }
     Ok(entities)
 }
 
 struct BrushReader<'a, 'w> {
-    words: &'w mut Words<'a>,
+    words: &'w mut Lexer<'a>,
     line: u32,
 }
 
 impl<'a> BrushReader<'a, '_> {
     fn brush(mut self) -> Result<SourceBrush, Error> {
-        let (mut planes, mut role) = (Vec::new(), None);
+        let (mut faces, mut role) = (Vec::new(), None);
         let mut word = self.word()?;
         while !word.is(b'}') {
             if word.text.starts_with(b"brushDef") || word.text.starts_with(b"patchDef") {
@@ -77,20 +131,21 @@ impl<'a> BrushReader<'a, '_> {
             let first = self.point()?;
             let second = self.mark(b'(').and_then(|()| self.point())?;
             let third = self.mark(b'(').and_then(|()| self.point())?;
-            planes.extend(plane_through(first, second, third));
-            limits::check(planes.len(), limits::BRUSH_FACES, "faces on one brush")?;
-            let texture;
-            (texture, word) = self.texture()?;
-            let said = Role::of(&texture);
-            role = if said == Some(Role::Hint) { said } else { role.or(said) };
+            faces.push([first, second, third]);
+            limits::check(faces.len(), limits::BRUSH_FACES, "faces on one brush")?;
+            let texture = self.words.texture().ok_or_else(|| self.unclosed())?;
+            role = role.into_iter().chain(Role::of(texture.text)).reduce(Role::and);
+            word = self.skip_alignment()?;
         }
-        let role = role.unwrap_or(Role::Filled(Material::Solid));
-        Ok(SourceBrush { line: self.line, role, planes })
+        Ok(SourceBrush { line: self.line, role: role.unwrap_or(Role::Hint), faces })
+    }
+
+    fn unclosed(&self) -> Error {
+        Error::at(self.line, "the brush that starts here has no closing `}`")
     }
 
     fn word(&mut self) -> Result<Word<'a>, Error> {
-        let unclosed = || Error::at(self.line, "the brush that starts here has no closing `}`");
-        self.words.next().ok_or_else(unclosed)
+        self.words.next().ok_or_else(|| self.unclosed())
     }
 
     fn mark(&mut self, mark: u8) -> Result<(), Error> {
@@ -115,28 +170,13 @@ impl<'a> BrushReader<'a, '_> {
         self.mark(b')').map(|()| point)
     }
 
-    /// A face's texture name and, past its alignment, the word that follows the face.
-    fn texture(&mut self) -> Result<(Vec<u8>, Word<'a>), Error> {
-        let mut piece = self.word()?;
-        let mut name = piece.text.to_vec();
-        let mut word = self.word()?;
-        // Names such as `{grate` hold marks, at which words are split.
-        while piece.text.as_ptr_range().end == word.text.as_ptr() {
-            name.extend(word.text);
-            (piece, word) = (word, self.word()?);
+    /// Passes over the numbers that align a texture, and gives the word that follows the face.
+    fn skip_alignment(&mut self) -> Result<Word<'a>, Error> {
+        loop {
+            let word = self.word()?;
+            if word.is(b'(') || word.is(b'}') || word.is(b'{') || word.quoted {
+                return Ok(word);
+            }
         }
-        while !(word.is(b'(') || word.is(b'}') || word.is(b'{') || word.quoted) {
-            word = self.word()?;
-        }
-        Ok((name, word))
     }
-}
-
-/// The points run clockwise from outside. Three in a line give no plane; other compilers pass over
-/// such a face too.
-fn plane_through(first: Vector, second: Vector, third: Vector) -> Option<Plane> {
-    let normal = (first - second).cross(&(third - second)).try_normalize(1e-12)?;
-    // An editor's rounding must not turn a wall into a slope.
-    let normal = normal.map(|part| if part.abs() < 1e-9 { 0.0 } else { part }).normalize();
-    Some(Plane { normal, distance: normal.dot(&second) })
 }

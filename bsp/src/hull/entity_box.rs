@@ -44,5 +44,11 @@ fn trace_planes(origin: Vec3, Bounds { mins, maxs }: Bounds, sweep: &Sweep) -> T
     };
     let mut block = SIDES;
     block.planes[3][..6].copy_from_slice(&[-maxs.x, mins.x, -maxs.y, mins.y, -maxs.z, mins.z]);
-    PackedHull { blocks: &[block], normals: &Vec3::AXES, root: Child::node(0) }.trace(origin, sweep)
+    PackedHull {
+        blocks: &[block],
+        normals: &Vec3::AXES,
+        root: Child::node(0),
+        joins_solid_leaves: false,
+    }
+    .trace(origin, sweep)
 }

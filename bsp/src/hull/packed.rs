@@ -80,6 +80,8 @@ pub(crate) struct PackedHull<'a> {
     pub(super) blocks: &'a [Block],
     pub(super) normals: &'a [Vec3],
     pub(super) root: Child,
+    /// See [`PackedHulls::joins_solid_leaves`](super::PackedHulls::joins_solid_leaves).
+    pub(super) joins_solid_leaves: bool,
 }
 
 /// A node at which the fast descent stopped: the move crosses its plane, or comes too close to it

@@ -17,6 +17,9 @@ pub(crate) struct PackedHulls {
     /// Whether some plane's stated axis differs from its normal, as only a damaged map has it. The
     /// engine's traces go by the axis, and its visibility by the normal.
     pub(crate) has_false_axes: bool,
+    /// The engine gives up on a move that starts in solid when it passes from one solid leaf into
+    /// another. Where that happens is an accident of qbsp's tree, so in a tree of our own it goes on.
+    pub(crate) joins_solid_leaves: bool,
 }
 
 impl PackedHulls {
@@ -32,13 +35,24 @@ impl PackedHulls {
             roots => roots.map(&mut add),
         });
         let (roots, Packer { blocks, has_false_axes, .. }) = (roots.collect(), packer);
-        Self { blocks, normals: trees.normals.clone(), roots, has_false_axes }
+        Self {
+            blocks,
+            normals: trees.normals.clone(),
+            roots,
+            has_false_axes,
+            joins_solid_leaves: false,
+        }
     }
 
     #[inline]
     pub(crate) fn packed_hull(&self, model: usize, size: HullSize) -> PackedHull<'_> {
         let root = self.roots[model][size as usize];
-        PackedHull { blocks: &self.blocks, normals: &self.normals, root }
+        PackedHull {
+            blocks: &self.blocks,
+            normals: &self.normals,
+            root,
+            joins_solid_leaves: self.joins_solid_leaves,
+        }
     }
 }
 

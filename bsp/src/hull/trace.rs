@@ -102,6 +102,7 @@ impl<'a> Walk<'a> {
             (child, from) = (near.child(!from_behind), middle);
         };
         self.visited |= match leaf.contents() {
+            Contents::SOLID if hull.joins_solid_leaves && self.visited == SOLID => SOLID,
             Contents::SOLID if self.last_crossing.is_some() => return false,
             Contents::SOLID => SOLID,
             Contents::EMPTY => OPEN,

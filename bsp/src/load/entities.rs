@@ -31,20 +31,27 @@ impl<'a> EntityText<'a> {
 
 /// Reads the entities of a map, an `.ent` file or a saved game. Text from a file should go through
 /// [`pegasus_text::decode`] first.
+#[doc(alias = "ED_ParseEdict")]
 pub fn parse_entities(text: &[u8]) -> Result<Vec<EntityText<'_>>, Error> {
-    parse_blocks(text, |_, line, _| {
+    limits::check(text.len(), limits::TEXT_BYTES, "bytes of text")?;
+    parse_flat(Words::new(text))
+}
+
+/// Reads entities that have no brushes.
+pub(crate) fn parse_flat<'a>(
+    words: impl Iterator<Item = Word<'a>>,
+) -> Result<Vec<EntityText<'a>>, Error> {
+    parse_blocks(words, |_, line, _| {
         Err(Error::at(line, "an entity starts inside another: is a `}` missing?"))
     })
 }
 
 /// Reads entities, and leaves each block nested in one to `nested`, which gets the entity's index,
 /// the line of the opening brace and the words after it.
-pub(crate) fn parse_blocks<'a>(
-    text: &'a [u8],
-    mut nested: impl FnMut(usize, u32, &mut Words<'a>) -> Result<(), Error>,
+pub(crate) fn parse_blocks<'a, W: Iterator<Item = Word<'a>>>(
+    mut words: W,
+    mut nested: impl FnMut(usize, u32, &mut W) -> Result<(), Error>,
 ) -> Result<Vec<EntityText<'a>>, Error> {
-    limits::check(text.len(), limits::TEXT_BYTES, "bytes of text")?;
-    let mut words = Words::new(text);
     let (mut entities, mut keys) = (Vec::new(), 0);
     while let Some(open) = words.next() {
         if !open.is(b'{') {

@@ -6,7 +6,7 @@ mod lumps;
 mod trees;
 
 pub use entities::{EntityText, parse_entities};
-pub(crate) use entities::{parse_blocks, unexpected};
+pub(crate) use entities::{parse_blocks, parse_flat, unexpected};
 use lumps::{File, Lump, Record};
 use trees::TreeReader;
 
@@ -17,6 +17,7 @@ use crate::{Bounds, Error, HullSize, Map};
 
 impl Map {
     /// Loads a compiled map: BSP29, BSP2 or 2PSB. Textures, light and faces are not read.
+    #[doc(alias = "Mod_LoadBrushModel")]
     pub fn from_bsp(bytes: &[u8]) -> Result<Self, Error> {
         let file = File::new(bytes)?;
         let mut reader = TreeReader::new(&file)?;
@@ -28,6 +29,7 @@ impl Map {
         let entities = file.lump(Lump::Entities)?.split(|&byte| byte == 0).next();
         Ok(Self {
             entities: entities.unwrap_or_default().to_vec(),
+            is_from_source: false,
             brushes: brush_list::read(&file, models.len()),
             packed: PackedHulls::new(&reader.trees, &models).into(),
             models,

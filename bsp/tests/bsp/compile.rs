@@ -62,14 +62,14 @@ fn groups_and_detail_join_the_world() {
 #[test]
 fn a_brush_entity_is_a_model_around_its_origin_brush() {
     let pivot = Brush::cuboid(at(0, 0, 0), at(16, 32, 64)).texture("origin");
-    let keys = [("classname", "func_door"), ("origin", "1 1 1")];
+    let keys = [("classname", "func_door")];
     let sketch = room().entity(&keys, [block("*water"), pivot]);
     assert_eq!(hulls_at(&sketch, 1, at(-4, -4, -4)), [Contents::SOLID; 3]);
     let map = sketch.build().unwrap();
     let bounds = Bounds { mins: at(-8, -16, -32), maxs: at(120, 112, 96) };
     assert_eq!(map.model(1).unwrap().bounds(), bounds);
     let door = &parse_entities(map.entities()).unwrap()[2];
-    let pairs: [(&[u8], &[u8]); 2] = [(b"model", b"*1"), (b"origin", b"8 16 32")];
+    let pairs: [(&[u8], &[u8]); 2] = [(b"origin", b"8 16 32"), (b"model", b"*1")];
     assert_eq!(door.pairs[1..], pairs);
     let source = sketch.to_string();
     assert!(source.lines().nth(door.line as usize).unwrap().contains("func_door"));

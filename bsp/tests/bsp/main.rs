@@ -8,6 +8,7 @@ mod fuzz;
 mod hull;
 mod load;
 mod plain;
+mod qbsp;
 mod reports;
 mod samples;
 mod support;

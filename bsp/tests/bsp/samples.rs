@@ -101,3 +101,13 @@ fn ids_sources_compile_to_the_hulls_that_qbsp_made() {
         assert!(different < open / 500, "{name}: {different} of {open}");
     }
 }
+
+#[test]
+#[ignore = "reads ../shared"]
+fn a_drop_from_solid_lands_in_e4m5s_source_as_in_its_bsp() {
+    let drop = Sweep::new(at(-352, -576, 249), at(-352, -576, 0), HullSize::Player.bounds());
+    for file in ["maps/sources/e4m5.map", "maps/e4m5.bsp"] {
+        let trace = shared_map(file).world().trace(Vec3::ZERO, &drop);
+        assert!(trace.start_solid && (trace.end.z - 24.03).abs() < 0.01, "{file}: {trace:?}");
+    }
+}
