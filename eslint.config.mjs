@@ -1,7 +1,7 @@
 import js from "@eslint/js";
 
 export default [
-  { ignores: ["target/"] },
+  { ignores: ["target/", "editor/vscode/dist/"] },
   js.configs.recommended,
   // The type checker knows which names exist, in a browser and in Node.
   { rules: { "no-undef": "off", "eqeqeq": ["error", "smart"], "prefer-const": "error" } },

@@ -1,4 +1,4 @@
-// Type-checks each page under lab/src as the one script that it becomes, and then these tests.
+// Type-checks each page under lab/src as the one script that it becomes, and then the tests and the extension.
 
 import { spawnSync } from "node:child_process";
 import { readdirSync } from "node:fs";
@@ -12,7 +12,7 @@ const scripts = (folder) => readdirSync(folder).filter((name) => /\.(m?js|ts)$/.
 const pages = readdirSync("lab/src", { recursive: true, encoding: "utf8" })
   .filter((path) => basename(path) === "page.html")
   .map((path) => [...scripts("lab/src/html"), ...scripts(join("lab/src", dirname(path)))]);
-const tests = ["--module", "nodenext", "--types", "node", ...scripts("tests/browser")];
+const tests = ["--module", "nodenext", "--types", "node", ...["tests/browser", "tests/editor", "editor/vscode"].flatMap(scripts)];
 
 for (const files of [...pages, tests]) {
   if (spawnSync("tsc", [...STRICT, ...files], { stdio: "inherit" }).status !== 0) process.exitCode = 1;
