@@ -83,6 +83,13 @@ pub(crate) const CALL_DEPTH: Limit = Limit { what: "nested calls", id: 31, quake
 #[doc(alias = "LOCALSTACK_SIZE")]
 pub(crate) const LOCALS: Limit =
     Limit { what: "words of locals on the stack", id: 2048, quakespasm: 2048 };
+/// In id's engine it must fit in one reliable message, with two bytes more.
+pub(crate) const SIGNON: Limit =
+    Limit { what: "bytes of baselines and other signon data", id: 7998, quakespasm: 256 * 31500 };
+#[doc(alias = "MAX_DATAGRAM")]
+pub(crate) const BROADCAST: Limit =
+    Limit { what: "bytes to MSG_BROADCAST in one frame", id: 1024, quakespasm: 64000 };
+pub(crate) const TO_ALL: Limit = Limit { what: "bytes to MSG_ALL in one frame", ..BROADCAST };
 /// Of a key or a value in a map's entities.
 #[doc(alias = "com_token")]
 pub(crate) const MAX_WORD_BYTES: usize = 1023;

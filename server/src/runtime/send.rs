@@ -1,9 +1,10 @@
 //! Sending a message: to the events, to the log of messages, and to the clients.
 
 use crate::host::budget::CALL;
+use crate::host::engine_limits::{BROADCAST, SIGNON, TO_ALL};
 use crate::state::transmitter::translate::translate;
 use crate::{Destination, Event, Message, Server};
-use pegasus_protocol::Protocol;
+use pegasus_protocol::{Protocol, ServerMessage};
 use pegasus_text::readable;
 use pegasus_vm::Frame;
 
@@ -15,11 +16,7 @@ impl Server {
     /// frame's packets have not been taken yet.
     pub fn send(&mut self, to: Destination, message: Message) {
         self.check_writes(to, &message);
-        if to == Destination::Broadcast {
-            let sent = translate(&message, &self.state.precache, Protocol::NETQUAKE);
-            let size = sent.map_or(0, |sent| sent.size(Protocol::NETQUAKE));
-            self.state.counters.broadcast_bytes += size as u64;
-        }
+        self.count_bytes(to, &message);
         let is_lost = to.client().is_some_and(|client| self.state.signing_on == Some(client));
         if is_lost {
             let topic = "sent to a client from its own ClientConnect or PutClientInServer, \
@@ -34,6 +31,35 @@ impl Server {
         }
         if self.options.messages {
             self.output.add_message(to, message);
+        }
+    }
+
+    /// Follows how full the engine's shared buffers would be.
+    fn count_bytes(&mut self, to: Destination, message: &Message) {
+        /// The engine drops a sound or a particle, and not a write, when less than this is left.
+        const EFFECT_RESERVE: usize = 16;
+        let (buffered, precache) = (&mut self.state.buffered, &self.state.precache);
+        let (held, limit) = match to {
+            Destination::Broadcast => (&mut buffered.broadcast, BROADCAST),
+            Destination::All => (&mut buffered.to_all, TO_ALL),
+            Destination::Init => (&mut buffered.signon, SIGNON),
+            Destination::One(_) | Destination::Each => return,
+        };
+        let sent = match message {
+            Message::Static { .. } => Some(ServerMessage::SpawnStatic(Default::default())),
+            _ => translate(message, precache, Protocol::NETQUAKE),
+        };
+        let size = sent.map_or(0, |sent| sent.size(Protocol::NETQUAKE));
+        if to == Destination::Broadcast {
+            self.state.counters.broadcast_bytes += size as u64;
+            if !matches!(message, Message::Write(_)) && *held + EFFECT_RESERVE > limit.id {
+                return;
+            }
+        }
+        *held += size;
+        let held = *held;
+        if [limit.id, limit.quakespasm].iter().any(|most| (held - size..held).contains(most)) {
+            self.check_limit(limit, held);
         }
     }
 

@@ -1,8 +1,9 @@
 //! What a real engine demands of a mod, and a headless one can do without.
 
-use crate::host::engine_limits::MAX_WORD_BYTES;
+use crate::host::engine_limits::{MAX_WORD_BYTES, SIGNON};
 use crate::{Engines, Globals, Server};
 use pegasus_bsp::EntityText;
+use pegasus_protocol::{Protocol, ServerMessage};
 use pegasus_text::readable;
 use pegasus_vm::{Func, Str};
 
@@ -41,12 +42,17 @@ pub(super) fn check_baselines(server: &mut Server) {
     if let Some(cause) = not_precached(server, b"progs/player.mdl") {
         server.would_stop(Engines::IdAndQuakeSpasm, &cause);
     }
-    for entity in server.state.edicts.all().skip(server.options.clients as usize + 1) {
+    let mut baselines = server.options.clients as usize + 1;
+    for entity in server.state.edicts.all().skip(baselines) {
         let fields = server.entity(entity);
         if server.is_live(entity) && fields.modelindex != 0.0 {
             check_model_is_precached(server, fields.model);
+            baselines += 1;
         }
     }
+    let size = ServerMessage::SpawnBaseline(0, Default::default()).size(Protocol::NETQUAKE);
+    server.state.buffered.signon += baselines * size;
+    server.check_limit(SIGNON, server.state.buffered.signon);
 }
 
 #[doc(alias = "SV_ModelIndex")]

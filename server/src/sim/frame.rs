@@ -22,6 +22,7 @@ impl Server {
 fn run_frame(server: &mut Server, actions: &[(Entity, Action)]) -> Result {
     server.state.frame_time = 1.0 / server.options.fps;
     server.globals_mut().frametime = server.state.frame_time as f32;
+    server.state.buffered.broadcast = 0;
     if let Some(transmitter) = &mut server.state.transmitter {
         transmitter.start_frame();
     }
@@ -35,6 +36,7 @@ fn run_frame(server: &mut Server, actions: &[(Entity, Action)]) -> Result {
     server.phase(Phase::Physics, Entity::WORLD, run_physics)?;
     server.notify(Notice::FrameEnd)?;
     server.finish_writes();
+    server.state.buffered.to_all = 0;
     if let Some((transmitter, game)) = server.state.transmitting(&server.vm) {
         transmitter.end_frame(&game);
     }

@@ -56,6 +56,7 @@ pub(crate) struct State {
     /// The client whose `ClientConnect` or `PutClientInServer` is running.
     pub(crate) signing_on: Option<Entity>,
     pub(crate) write_check: WriteCheck,
+    pub(crate) buffered: Buffered,
 
     // These go on from level to level.
     /// The running or the last frame, counted from 1.
@@ -72,6 +73,14 @@ pub(crate) struct State {
     pub(crate) counters: Counters,
     /// `None` while nobody listens to what clients are sent.
     pub(crate) transmitter: Option<Box<Transmitter>>,
+}
+
+/// How many bytes of protocol 15 the engine's shared buffers would hold.
+#[derive(Clone, Default)]
+pub(crate) struct Buffered {
+    pub(crate) signon: usize,
+    pub(crate) broadcast: usize,
+    pub(crate) to_all: usize,
 }
 
 /// Running totals, over all levels.
@@ -102,6 +111,7 @@ impl State {
             next_map: None,
             signing_on: None,
             write_check: WriteCheck::default(),
+            buffered: Buffered::default(),
             level,
             frame: 0,
             clients: vec![Client::default(); options.clients as usize],

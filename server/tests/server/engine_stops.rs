@@ -41,6 +41,10 @@ fn each_limit_is_named_just_past_its_edge() {
         (&sounds, "sounds", 256, 2048),
         (&statics, "static entities", 128, 4096),
     ];
+    // So many static entities fill id's signon too.
+    let stops = |first: &str, later| {
+        Vec::from_iter(stops(first, later).into_iter().filter(|stop| !stop.1.contains("signon")))
+    };
     for (make, what, id, quakespasm) in limits {
         let stop = |engines, most| (engines, format!("more than {most} {what}"), 0);
         assert_eq!(stops(&make(id), ""), []);
@@ -51,6 +55,21 @@ fn each_limit_is_named_just_past_its_edge() {
             [stop(Id, id), stop(IdAndQuakeSpasm, quakespasm)]
         );
     }
+}
+
+#[test]
+fn each_message_buffer_is_named_just_past_its_edge() {
+    let nops = |to, count| format!("for (i = 0; i < {count}; i++) WriteByte({to}, 1);");
+    for to in ["MSG_BROADCAST", "MSG_ALL"] {
+        assert_eq!(stops("", &nops(to, 1024)), []);
+        let cause = format!("more than 1024 bytes to {to} in one frame");
+        assert_eq!(stops("", &nops(to, 1025)), [(Id, cause, 4)]);
+    }
+    assert_eq!(stops("", "for (i = 0; i < 999; i++) particle('0 0 0', '0 0 0', 0, 1);"), []);
+    // The world and the one slot have baselines of 16 bytes.
+    assert_eq!(stops(&nops("MSG_INIT", 7998 - 32), ""), []);
+    let cause = "more than 7998 bytes of baselines and other signon data".into();
+    assert_eq!(stops(&nops("MSG_INIT", 7999 - 32), ""), [(Id, cause, 0)]);
 }
 
 #[test]
