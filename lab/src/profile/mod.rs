@@ -18,7 +18,6 @@ mod speedscope;
 mod text;
 mod think_bursts;
 mod tree;
-mod updates;
 
 pub use baseline::{Baseline, Change};
 pub use report::Profile;
@@ -27,12 +26,12 @@ use breakdown::Legend;
 use estimate::Work;
 use frames::Frames;
 use gauges::Gauges;
+use pegasus_protocol::Protocol;
 use pegasus_server::Server;
 use pegasus_vm::{Entity, Run};
 use recorder::Recorder;
 use think_bursts::ThinkBursts;
 use tree::{Event, Tree};
-use updates::Updates;
 
 /// How many frames keep their own call tree for having the most work, and for taking the longest.
 /// A slow frame is as often the machine's doing as the mod's, so work comes first.
@@ -68,7 +67,6 @@ pub struct Profiler {
     gauges: Gauges,
     bursts: ThinkBursts,
     each_frame: Option<Frames>,
-    updates: Updates,
 }
 
 impl Profiler {
@@ -78,6 +76,9 @@ impl Profiler {
         server.vm.add_observer(recorder);
         server.vm.set_logging_for::<Recorder>(true);
         server.set_probe(Some(recorder::probe));
+        if server.protocol().is_none() {
+            server.transmit(Protocol::NETQUAKE);
+        }
         Self {
             tree: Tree::new(),
             samples: Vec::new(),
@@ -87,7 +88,6 @@ impl Profiler {
             gauges: Gauges::new(server.options().clients),
             bursts: ThinkBursts::default(),
             each_frame: None,
-            updates: Updates::default(),
         }
     }
 
@@ -104,11 +104,7 @@ impl Profiler {
     /// Takes in the frame that has just run. Frame 0, the start, is not part of the profile.
     pub fn record(&mut self, server: &mut Server, frame: u64) {
         let Some(recorder) = server.vm.observer_mut::<Recorder>() else { return };
-        let (start, new_level) =
-            (recorder.overflow.take(), std::mem::take(&mut recorder.new_level));
-        if new_level {
-            self.updates = Updates::new(server);
-        }
+        let start = recorder.overflow.take();
         let Some(recorder) = server.vm.observer::<Recorder>().filter(|_| frame > 0) else { return };
         let (before, now) = (recorder.before, server.usage());
         let work = Work::of_engine(server, before, now);
@@ -117,12 +113,9 @@ impl Profiler {
         self.bursts.add(frame, &recorder.thinks);
 
         let (thinks, traces) = (recorder.thinks.len() as u32, (now.traces - before.traces) as u32);
-        let broadcast = (now.broadcast_bytes - before.broadcast_bytes) as u32;
-        let update = |slot| match server.is_client(slot) {
-            true => self.updates.bytes(server, slot).saturating_add(broadcast),
-            false => 0,
-        };
-        let updates = (1..=server.options().clients).map(Entity).map(update);
+        let updates = (1..=server.options().clients).map(Entity).map(|slot| {
+            if server.is_client(slot) { server.datagram_bytes(slot) as u32 } else { 0 }
+        });
         self.gauges.add(now, [thinks, traces], updates);
     }
 

@@ -63,8 +63,6 @@ pub(super) struct Recorder {
     pub(super) thinks: Vec<(Class, Func)>,
     /// The server's totals as this frame began.
     pub(super) before: Usage,
-    /// Whether a level has started since this was last cleared.
-    pub(super) new_level: bool,
     /// Ticks spent on `overflow`.
     stopped: u64,
     /// Whether a phase has just read the clock for the call that it is about to make.
@@ -84,7 +82,6 @@ impl Recorder {
             classes: Classes { names, by_name: FxHashMap::default(), by_entity: Vec::new() },
             thinks: Vec::new(),
             before: Usage::default(),
-            new_level: false,
             stopped: 0,
             calling: false,
             is_brief: numbers.map(|number| BRIEF.contains(&number)).collect(),
@@ -103,7 +100,7 @@ impl Recorder {
     #[inline]
     fn prepare(&mut self, vm: &Vm, phase: Phase, entity: Entity) -> Class {
         match phase {
-            Phase::Start => (self.new_level, self.classes.by_entity) = (true, Vec::new()),
+            Phase::Start => self.classes.by_entity = Vec::new(),
             _ if entity == Entity::WORLD => {}
             _ => {
                 let fields = vm.entity::<Fields>(entity);
