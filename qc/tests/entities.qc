@@ -36,6 +36,7 @@ void() test_a_copy_is_linked_where_it_stands = {
     traceline('0 0 50', '200 0 50', FALSE, make("gun", 0));
     assert(trace_ent == b && b.health == 7);
     copyentity(b, world);
+    remove(a);
     copyentity(b, a);
     assert(world.health == 0 && a.solid == SOLID_NOT);
 };

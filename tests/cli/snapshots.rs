@@ -73,7 +73,7 @@ fn a_restored_game_goes_on_as_a_straight_run_does() {
     for (seed, engine) in (1..).zip([Engine::Interpreter, Engine::Jit]) {
         let straight = play(&mut demo(engine, seed, &program), FRAMES);
         assert!(straight.last().unwrap().starts_with("fault"));
-        for wanted in ["kind: \"level\"", "loot", "kind: \"sound\""] {
+        for wanted in ["kind: \"level\"", "loot", "kind: \"print\""] {
             assert!(straight.iter().any(|frame| frame.contains(wanted)), "no {wanted}");
         }
         let mut session = demo(engine, seed, &program);
