@@ -110,6 +110,11 @@ impl Server {
         self.state.cvars.number(name.as_ref())
     }
 
+    /// A cvar as it was set, if there is one of that name.
+    pub fn cvar_text(&self, name: impl AsRef<[u8]>) -> Option<&[u8]> {
+        self.state.cvars.text(name.as_ref())
+    }
+
     /// A file that the mod has named. One that it may not read is noted, and counts as missing.
     pub(crate) fn find_file(&mut self, name: &[u8]) -> Option<Found> {
         self.options.files.find(&String::from_utf8_lossy(name)).unwrap_or_else(|error| {

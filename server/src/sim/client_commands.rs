@@ -30,6 +30,7 @@ pub(crate) fn run_client_command(server: &mut Server, client: Entity, text: &[u8
     let arguments: Vec<_> = words.map(|word| word.text).collect();
     server.charge((1 + arguments.len()) * CALL);
     let verb = verb.text.to_ascii_lowercase();
+    let may_cheat = server.globals().deathmatch == 0.0 && !server.client(client).is_remote;
     match (verb.as_slice(), &arguments[..]) {
         (b"kill", _) if server.entity(client).health > 0.0 => {
             let this = server.globals().this;
@@ -46,7 +47,8 @@ pub(crate) fn run_client_command(server: &mut Server, client: Entity, text: &[u8
             set_colours(server, client, colour(shirt) << 4 | colour(more.first().unwrap_or(shirt)));
         }
         (b"say" | b"say_team", [_, ..]) => say(server, client, typed, verb == b"say_team")?,
-        _ if server.globals().deathmatch == 0.0 && cheat(server, client, &verb, &arguments) => {}
+        (b"tell", [name, words @ ..]) => tell(server, client, name, &words.join(&b' ')),
+        _ if may_cheat && cheat(server, client, &verb, &arguments) => {}
         _ => server.note("players' commands that did nothing", readable(&verb)),
     }
     Ok(())
@@ -68,6 +70,15 @@ fn say(server: &mut Server, speaker: Entity, typed: &[u8], to_team: bool) -> Res
         server.send(listener, Message::Chat(line.clone()));
     }
     Ok(())
+}
+
+#[doc(alias = "Host_Tell_f")]
+fn tell(server: &mut Server, speaker: Entity, name: &[u8], said: &[u8]) {
+    let line = [server.client_name(speaker), b": ", said, b"\n"].concat();
+    let listener = server.clients().find(|&it| server.client_name(it).eq_ignore_ascii_case(name));
+    if let Some(listener) = listener {
+        server.send(Destination::One(listener), Message::Chat(line));
+    }
 }
 
 /// Runs a cheat, and says whether the command was one. Without a value, a mode is toggled.

@@ -21,6 +21,8 @@ const MUZZLE_FLASH: i32 = 2;
 pub enum Action {
     /// Enters the game under this name.
     Join(Vec<u8>),
+    /// The same from a network: with a shirt and trousers from 0 to 13, and no right to cheat.
+    Connect(Vec<u8>, [u8; 2]),
     /// Leaves it, which frees the slot.
     Leave,
     /// Wishes for this speed forward, to the right and up.
@@ -45,6 +47,8 @@ pub enum Action {
     Ammo,
     /// Types a console command, such as `kill` or `say hello`.
     Command(Vec<u8>),
+    /// A command for the server's console, to run before the next frame. It is no client's doing.
+    Console(Vec<u8>),
     /// A verb that an extension added, with its arguments.
     Verb(&'static str, Vec<Vec<u8>>),
 }
@@ -52,6 +56,10 @@ pub enum Action {
 impl Server {
     /// Has a client do something now.
     pub fn act(&mut self, client: Entity, action: &Action) -> Result {
+        if let Action::Console(text) = action {
+            self.state.commands.append(&[text, &b"\n"[..]].concat());
+            return Ok(());
+        }
         if !self.is_client_slot(client) {
             fault!(
                 "there is no client {}: the server has {} slots",
@@ -59,7 +67,9 @@ impl Server {
                 self.options.clients
             );
         }
-        if !self.is_client(client) && !matches!(action, Action::Join(_) | Action::Spawn(..)) {
+        if !self.is_client(client)
+            && !matches!(action, Action::Join(_) | Action::Connect(..) | Action::Spawn(..))
+        {
             self.note(
                 "actions of clients that are not in the game",
                 format!("client {}", client.0),
@@ -68,7 +78,11 @@ impl Server {
         }
         let input = &mut self.client_mut(client).input;
         match *action {
-            Action::Join(ref name) => connect_client(self, client, name)?,
+            Action::Join(ref name) => connect_client(self, client, name, None)?,
+            Action::Connect(ref name, colours) => {
+                connect_client(self, client, name, Some(colours))?
+            }
+            Action::Console(_) => {}
             Action::Leave => drop_client(self, client)?,
             Action::Move(wish) => input.wish = wish,
             Action::Look(pitch, yaw) => input.look = Vec3::new(pitch, yaw, 0.0),
@@ -106,10 +120,16 @@ impl Server {
 }
 
 #[doc(alias = "SV_ConnectClient")]
-fn connect_client(server: &mut Server, client: Entity, name: &[u8]) -> Result {
+fn connect_client(
+    server: &mut Server,
+    client: Entity,
+    name: &[u8],
+    remote_colours: Option<[u8; 2]>,
+) -> Result {
     drop_client(server, client)?;
     let record = server.client_mut(client);
-    (record.input, record.colours) = (Input::default(), 0);
+    (record.input, record.is_remote) = (Input::default(), remote_colours.is_some());
+    record.colours = remote_colours.map_or(0, |[shirt, trousers]| shirt << 4 | trousers & 15);
     start_afresh(server, client, name)?;
     spawn_client(server, client)
 }

@@ -15,6 +15,8 @@ pub(crate) struct Client {
     pub(crate) parms: [f32; 16],
     /// Its shirt in the high four bits, and in the low four its trousers, which decide its team.
     pub(crate) colours: u8,
+    /// Whether it came over a network, and so may not cheat.
+    pub(crate) is_remote: bool,
     pub(crate) input: Input,
     /// The `.weaponmodel` that was last looked up among the precached models.
     pub(crate) checked_weapon: Str,

@@ -40,12 +40,38 @@ fn names_the_line_and_the_cause() {
         ("1 1 move 1 2", "expected `move FORWARD SIDE UP`"),
         ("1 1 look nan 0", "expected a number, found `nan`"),
         ("1 1 jump 2", "expected 0 or 1, found `2`"),
+        ("1 1 console quit", "expected client 0, the server, found `1`"),
+        ("1 1 connect 0 14 Ada", "expected a colour from 0 to 13, found `14`"),
+        ("1 1 escaped join \\x4", "expected `\\xNN` at each backslash"),
         ("1 1", "expected FRAME CLIENT VERB ARGUMENTS"),
     ] {
         let error = Script::parse(format!("# one\n\n{line}").as_bytes(), &server).unwrap_err();
         assert!(error.starts_with(&format!("line 3: {cause}")), "{error}");
     }
     assert!(Script::parse(&[b'\n'; 1_000_001], &server).unwrap_err().contains("1000000 lines"));
+}
+
+#[test]
+fn a_written_line_reads_back_exactly() {
+    let server = start("", &hall(), 72.);
+    pegasus_fuzz::seeds(2000, |random| {
+        let text = pegasus_fuzz::mutant(&["say \"a  b\" #c", "\\x41", "#", ""], random);
+        let mut number = || Some(f32::from_bits(random.u32(..))).filter(|it| it.is_finite());
+        let [x, y] = [number(), number()].map(|number| number.unwrap_or(-0.0));
+        let actions = [
+            (PLAYER, Action::Join(text.clone())),
+            (PLAYER, Action::Connect(text.clone(), [4, 13])),
+            (PLAYER, Action::Command(text.clone())),
+            (Entity::WORLD, Action::Console(text)),
+            (PLAYER, Action::Look(x, y)),
+            (PLAYER, Action::Move(Vec3::new(x, y, 0.))),
+            (PLAYER, Action::Impulse(255)),
+            (PLAYER, Action::Jump(true)),
+        ];
+        let lines: String = actions.iter().map(|(who, it)| Script::line(7, *who, it)).collect();
+        assert_eq!(Script::parse(lines.as_bytes(), &server).unwrap().actions(7), actions);
+        true
+    });
 }
 
 #[test]

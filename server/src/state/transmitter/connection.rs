@@ -63,6 +63,13 @@ pub struct Packet {
     pub messages: Vec<ServerMessage>,
 }
 
+impl Packet {
+    /// A packet of the caller's own, which must arrive.
+    pub fn reliable(view: Vec3, messages: Vec<ServerMessage>) -> Self {
+        Self { reliable: true, view, messages }
+    }
+}
+
 /// Messages that wait to be sent.
 #[doc(alias = "sizebuf_t")]
 #[derive(Clone, Default)]
