@@ -44,14 +44,15 @@ float(vector start, float yaw, float run) tracebox_fly_level =
     return walkmove(yaw, run);
 };
 
-// A blocked climb is tried again on the level, so only a change of height shows success.
+// A blocked climb is tried again on the level, so only a change of height shows success. A tiny
+// one does not: DarkPlaces runs QuakeC in doubles, and a level move rounds the origin to floats.
 float(float yaw, float run) tracebox_hurdle =
 {
     local float before;
 
     before = self.origin_z;
     walkmove(yaw, run);
-    return self.origin_z != before;
+    return fabs(self.origin_z - before) > 1;
 };
 
 // Flies a path that rises or falls by 8 units or more.

@@ -45,7 +45,7 @@ pub use host::options::{Collision, Options};
 pub use host::output::{Event, Note, Output, json_text};
 pub use runtime::Server;
 pub use runtime::extension::{Builtin, Extension, ExtensionState, Extensions, Notice};
-pub use runtime::probe::{Mark, Phase, Usage};
+pub use runtime::probe::{Call, Mark, Phase, Usage};
 pub use runtime::snapshot::Snapshot;
 pub use save::Save;
 pub use script::Script;

@@ -43,7 +43,7 @@ pub(crate) struct Arguments {
     #[arg(long, value_name = "ENTITY.FIELD", value_parser = watched_field)]
     watch_field: Vec<(Selector, String)>,
     /// Say how many of the mod's functions ran; --json names those that did not. This interprets all
-    #[arg(long, conflicts_with = "watch_field")]
+    #[arg(long)]
     coverage: bool,
     /// Write the summary as JSON
     #[arg(long, value_name = "FILE")]
@@ -72,7 +72,7 @@ pub(crate) fn main(arguments: &Arguments) -> Result<()> {
     }
     if arguments.coverage {
         let vm = &mut session.server.vm;
-        vm.set_observer(Some(Box::new(Coverage::new(vm.program()))));
+        vm.add_observer(Coverage::new(vm.program()));
     }
     let watched = arguments.watch_field.iter().map(|(entities, _)| entities.clone()).collect();
     let outcome =

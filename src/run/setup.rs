@@ -178,13 +178,12 @@ impl Setup {
             };
         let title = format!("{} on {}", loaded.name, level.name);
         let mut extensions = Extensions::default().with(self.link.modules());
-        let mut program = loaded.program.clone();
+        let program = loaded.program.clone();
         if self.audit_traces || matches!(self.collision, CollisionName::Brushes) {
             question::add_source(&mut level, stop.map.as_deref());
         }
         if self.audit_traces {
-            let (audit, tapped) = Audit::new(&program)?;
-            (extensions, program) = (extensions.with(audit), tapped);
+            extensions = extensions.with(Audit::default());
         }
         let mut server =
             Server::new(program, level, options, extensions).context(loaded.name.clone())?;

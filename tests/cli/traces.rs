@@ -147,7 +147,8 @@ fn each_cause_is_told_on_geometry_built_for_it() {
 fn a_users_emulator_gets_only_the_causes_that_hold() {
     let low_ceiling = || hall().solid([-200., -64., 60.], [200., 64., 256.]);
     let flags = "--from -99 0 25 --to 99 0 41";
-    let no_height_check = TRACEBOX.replace("return self.origin_z != before;", "return TRUE;");
+    let no_height_check =
+        TRACEBOX.replace("return fabs(self.origin_z - before) > 1;", "return TRUE;");
     assert_eq!(
         causes(low_ceiling(), flags, &no_height_check),
         ["clear. Cause: blocked climb flown level."]
@@ -293,4 +294,41 @@ fn an_audit_names_call_sites_and_stuck_monsters() {
     {
         assert!(told.contains(part), "{told}");
     }
+}
+
+#[test]
+fn every_instrument_sees_the_same_with_the_others_as_alone() {
+    let scratch = Scratch::new();
+    scratch.write(
+        "a.qc",
+        "void() unused = {};
+        void() worldspawn = {};
+        void() StartFrame = {
+            entity rat = spawn();
+            traceon();
+            tracebox('300 120 10', '-6 -6 -6', '6 6 6', '480 120 10', TRUE, rat);
+            traceoff();
+            rat.health = 7;
+        };",
+    );
+    let run = |flags: &str| {
+        let printed = scratch.ok(&format!("run a.qc --frames 3 {flags} --json out.json")).stdout;
+        (printed, serde_json::from_str::<Value>(&scratch.read("out.json")).unwrap())
+    };
+    let (printed, all) = run("--coverage --watch-field *.health --audit-traces --replay a.html");
+    assert_eq!(printed, run("--watch-field *.health").0);
+    for part in ["trace: StartFrame (a.qc:6)", ".health 0 -> 7 in StartFrame (a.qc:8)"] {
+        assert_eq!(printed.matches(part).count(), 5, "{printed}");
+    }
+    assert_eq!(all["functions"], run("--coverage").1["functions"]);
+    assert_eq!(all["functions"]["not_reached"], json!(["unused"]));
+    assert_eq!(all["audit"], run("--audit-traces").1["audit"]);
+    assert_eq!(all["audit"]["sites"][0]["hull_vs_exact"]["false_block"], 5);
+
+    let profiled = scratch.ok("profile a.qc --frames 3 --audit-traces --json out.json");
+    assert!(
+        profiled.stdout.contains("trace: StartFrame") && profiled.stderr.contains("5 false blocks")
+    );
+    let profile: Value = serde_json::from_str(&scratch.read("out.json")).unwrap();
+    assert_eq!(profile["statements"], all["statements"]);
 }

@@ -1,28 +1,45 @@
 //! The comparison, made on the calls of a running mod, with its entities in place.
 
-use super::flight::{climb, stride};
+use super::flight::{Flight, climb, stride};
 use super::scene::Scene;
-use super::stuck::{Watch, walking_step};
-use super::tap::{FIRST_TAP, divert, is_builtin, takes_a_box_move};
+use super::signature::{Signature, is_builtin};
+use super::stuck::{StuckFinder, walking_step};
 use super::{Accuracy, Cause, Leg, Stuck, emulator_faults, hull_faults, is_clear};
 use glam::Vec3;
 use pegasus_bsp::Sweep;
-use pegasus_server::{Builtin, Extension, Flags, Notice, Obstacles, Result, Server};
+use pegasus_progs::{Function, Progs};
+use pegasus_server::{Builtin, Call, Extension, Flags, Notice, Obstacles, Result, Server};
 use pegasus_text::readable;
-use pegasus_vm::{Entity, Func, Location, Program, truncate};
+use pegasus_vm::{Entity, Fault, Frame, Func, Location, Program, truncate};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-/// The builtins that are tapped, in the order of their taps.
-const BUILTINS: [(u32, &str); 5] = [
-    (16, "traceline"),
-    (90, "tracebox"),
-    (800, "tracebox_exact"),
-    (32, "walkmove"),
-    (67, "movetogoal"),
+/// A kind of function whose calls are judged.
+#[derive(Clone, Copy, PartialEq)]
+enum Callee {
+    Traceline,
+    Tracebox,
+    Walkmove,
+    Movetogoal,
+    Emulated(Signature),
+}
+
+const BUILTINS: [(u32, &str, Callee); 5] = [
+    (16, "traceline", Callee::Traceline),
+    (90, "tracebox", Callee::Tracebox),
+    (800, "tracebox_exact", Callee::Tracebox),
+    (32, "walkmove", Callee::Walkmove),
+    (67, "movetogoal", Callee::Movetogoal),
 ];
-/// The taps after those go to the mod's own traceboxes.
-const TAPS: usize = 9;
+
+impl Callee {
+    fn of(program: &Program, function: &Function) -> Option<Self> {
+        let is_named = program.progs().string(function.name).starts_with(b"tracebox");
+        let emulated = Signature::of(function).filter(|_| is_named).map(Self::Emulated);
+        let is_it = |&&(number, name, _): &&_| is_builtin(program, function, number, name);
+        emulated.or_else(|| BUILTINS.iter().find(is_it).map(|&(.., callee)| callee))
+    }
+}
 
 /// One place in a mod that asks whether a way is clear.
 #[derive(Clone, Debug)]
@@ -36,36 +53,43 @@ pub struct Site {
     pub emulated_vs_hull: Accuracy,
     /// For every call.
     pub hull_vs_exact: Accuracy,
-    /// The first question for each cause, and the game time at which it was asked.
+    /// The first move for each cause, and the game time at which it was traced.
     pub examples: BTreeMap<Cause, (f64, Sweep)>,
+}
+
+/// One call, as a move to trace.
+#[derive(Clone, Copy)]
+struct Request {
+    caller: Frame,
+    function: Func,
+    sweep: Sweep,
+    mover: Entity,
+    obstacles: Obstacles,
 }
 
 /// An [`Extension`] that judges a mod's traces and monster steps as they happen, and changes none.
 ///
-/// Any QuakeC function whose name starts with `tracebox` and that takes four vectors is taken for
-/// an emulated tracebox.
+/// A QuakeC function whose name starts with `tracebox` is taken for an emulated tracebox if it
+/// takes four vectors, or the parameters of builtin #90.
+#[derive(Default)]
 pub struct Audit {
-    real: [Func; TAPS],
-    /// By statement and tap.
-    sites: BTreeMap<(u32, usize), Site>,
-    /// While an emulated tracebox runs: the `mins` that it was given, and its legs so far.
-    flight: Option<(Vec3, Vec<Leg>)>,
-    monsters: Watch,
+    /// By function.
+    callees: Vec<Option<Callee>>,
+    /// By statement and the function that it calls.
+    sites: BTreeMap<(u32, u32), Site>,
+    /// The emulated traceboxes that are running. Only the outermost is judged.
+    emulating: Vec<Option<Request>>,
+    flight: Flight,
+    monsters: StuckFinder,
 }
 
 impl Audit {
-    /// The audit, and the program to run in place of `program`.
+    /// An audit, and a copy of `program`.
+    #[deprecated(note = "use `Audit::default()`, with the program as it is")]
     pub fn new(program: &Program) -> Result<(Self, Arc<Program>)> {
-        let mut spare = BUILTINS.len()..TAPS;
-        let (program, real) = divert(program, |function| {
-            let name = program.progs().string(function.name);
-            if name.starts_with(b"tracebox") && takes_a_box_move(function) {
-                return spare.next();
-            }
-            BUILTINS.iter().position(|&(number, name)| is_builtin(program, function, number, name))
-        })?;
-        let audit = Self { real, sites: BTreeMap::new(), flight: None, monsters: Watch::default() };
-        Ok((audit, program))
+        let progs = Progs::clone(program.progs()).verify();
+        let progs = progs.map_err(|error| Fault::new(error.to_string()))?;
+        Ok((Self::default(), Program::new(progs, program.source().clone())))
     }
 
     /// Every site that has made a call, those with the most disagreements first.
@@ -84,122 +108,128 @@ impl Audit {
 }
 
 impl Extension for Audit {
-    const BUILTINS: &'static [Builtin] = &[
-        tap::<0>(),
-        tap::<1>(),
-        tap::<2>(),
-        tap::<3>(),
-        tap::<4>(),
-        tap::<5>(),
-        tap::<6>(),
-        tap::<7>(),
-        tap::<8>(),
-    ];
+    const BUILTINS: &'static [Builtin] = &[];
 
     fn notify(server: &mut Server, notice: Notice<'_>) -> Result {
         match notice {
-            Notice::LevelStart => server.extension::<Self>().monsters.forget_all(),
+            Notice::LevelStart => {
+                let program = server.vm.program().clone();
+                let functions = program.progs().functions.iter();
+                let audit = server.extension::<Self>();
+                audit.callees = functions.map(|function| Callee::of(&program, function)).collect();
+                audit.monsters.forget_all();
+                server.add_call_probe(judge_call);
+            }
+            // A fault may have ended a tracebox without its return.
+            Notice::FrameStart => server.extension::<Self>().emulating.clear(),
             Notice::Freed(entity) => server.extension::<Self>().monsters.forget(entity),
-            Notice::FrameEnd => with_monsters(server, Watch::look_for_buried),
+            Notice::FrameEnd => with_monsters(server, StuckFinder::look_in_solid),
             _ => {}
         }
         Ok(())
     }
 }
 
-const fn tap<const TAP: usize>() -> Builtin {
-    Builtin::new(FIRST_TAP + TAP as u32, "", |server| pass_on(server, TAP))
-}
-
-fn with_monsters(server: &mut Server, work: impl FnOnce(&mut Watch, &Server)) {
+fn with_monsters(server: &mut Server, work: impl FnOnce(&mut StuckFinder, &Server)) {
     let mut monsters = std::mem::take(&mut server.extension::<Audit>().monsters);
     work(&mut monsters, server);
     server.extension::<Audit>().monsters = monsters;
 }
 
-/// Makes the call that the mod meant, and judges it.
-fn pass_on(server: &mut Server, tap: usize) -> Result {
+fn judge_call(server: &mut Server, call: Call) -> Result {
+    let (Call::Before(function) | Call::After(function)) = call;
     let audit = server.extension::<Audit>();
-    let (real, flight) = (audit.real[tap], audit.flight.as_ref().map(|&(mins, _)| mins));
-    let [first, second, third, fourth] = [0, 1, 2, 3].map(|index| server.vector_argument(index));
-    let box_move = Sweep { start: first, mins: second, maxs: third, end: fourth };
-    match (BUILTINS.get(tap).map(|&(_, name)| name), flight) {
-        (Some("walkmove"), Some(mins)) => {
-            let leg = Leg::watch(server, real, mins)?;
-            let flight = server.extension::<Audit>().flight.as_mut();
-            flight.into_iter().for_each(|(_, legs)| legs.push(leg));
-            return Ok(());
+    let Some(&Some(callee)) = audit.callees.get(function.0 as usize) else { return Ok(()) };
+    match (callee, call, !audit.emulating.is_empty()) {
+        (Callee::Emulated(_), Call::Before(_), true) => audit.emulating.push(None),
+        (Callee::Emulated(_), Call::Before(_), false) => {
+            let (request, mins) = (request(server, function, callee), server.vector_argument(1));
+            let audit = server.extension::<Audit>();
+            audit.emulating.push(request);
+            audit.flight = Flight::new(mins);
         }
-        (_, Some(_)) => {}
-        (None, None) => return judge_flight(server, tap, &box_move),
-        (Some("traceline"), None) => judge_trace(server, tap, &Sweep::line(first, second), 2),
-        (Some("walkmove"), None) => judge_step(server, tap, Some(first.x), second.x),
-        (Some("movetogoal"), None) => judge_step(server, tap, None, first.x),
-        (Some(_), None) => judge_trace(server, tap, &box_move, 4),
+        (Callee::Emulated(signature), Call::After(_), _) => {
+            let Some(mut request) = audit.emulating.pop().flatten() else { return Ok(()) };
+            let Flight { legs, pegasus, .. } = std::mem::take(&mut audit.flight);
+            // As the world, the hull trace would pass through all that has no owner.
+            if request.mover == Entity::WORLD && signature == Signature::Full {
+                request.mover = pegasus.unwrap_or(Entity::WORLD);
+            }
+            record(server, request, Some((signature.answer(server).clear, &legs)));
+        }
+        (Callee::Walkmove, _, true) => {
+            Flight::record(server, call, |server| &mut server.extension::<Audit>().flight);
+        }
+        (_, Call::Before(_), false) => {
+            let Some(request) = request(server, function, callee) else { return Ok(()) };
+            record(server, request, None);
+            if let Some(step) =
+                monster_step(server, request.mover, callee).filter(|step| *step != Vec3::ZERO)
+            {
+                let to_goal = callee == Callee::Movetogoal;
+                with_monsters(server, |all, server| {
+                    all.attempt(server, request.mover, step, to_goal)
+                });
+            }
+        }
+        _ => {}
     }
-    server.call(real)
-}
-
-/// `rest` is the index of the last two arguments: what to hit, and whom to ignore.
-fn judge_trace(server: &mut Server, tap: usize, sweep: &Sweep, rest: usize) {
-    let Ok(mover) = server.entity_argument(rest + 1) else { return };
-    let obstacles = match truncate(server.float_argument(rest)) {
-        1 => Obstacles::Brushes,
-        _ => Obstacles::All,
-    };
-    record(server, tap, sweep, (mover, obstacles), None);
-}
-
-fn judge_flight(server: &mut Server, tap: usize, sweep: &Sweep) -> Result {
-    let caller = server.this().unwrap_or(Entity::WORLD);
-    let audit = server.extension::<Audit>();
-    let real = audit.real[tap];
-    audit.flight = Some((sweep.mins, Vec::new()));
-    let result = server.call(real);
-    let (_, legs) = server.extension::<Audit>().flight.take().unwrap_or_default();
-    result?;
-    let clear = server.vm.result::<f32>() != 0.0;
-    record(server, tap, sweep, (caller, Obstacles::All), Some((clear, &legs)));
     Ok(())
 }
 
-/// `yaw` is `None` for `movetogoal`, which tries `.ideal_yaw` first.
-fn judge_step(server: &mut Server, tap: usize, yaw: Option<f32>, distance: f32) {
-    let Ok(monster) = server.this() else { return };
-    let fields = server.entity(monster);
-    let step = stride(yaw.unwrap_or(fields.ideal_yaw), distance);
-    let sweep = match fields.flags.any(Flags::FLY | Flags::SWIM) {
-        true => fields.sweep_to(fields.origin + step.with_z(climb(server, monster))),
-        false => walking_step(Scene::new(server, monster), step),
-    };
-    record(server, tap, &sweep, (monster, Obstacles::All), None);
-    if distance != 0.0 {
-        with_monsters(server, |watch, server| watch.attempt(server, monster, step, yaw.is_none()));
+/// The level step that a `walkmove` is about to try, or the first that a `movetogoal` tries.
+fn monster_step(server: &Server, monster: Entity, callee: Callee) -> Option<Vec3> {
+    match callee {
+        Callee::Walkmove => Some(stride(server.float_argument(0), server.float_argument(1))),
+        Callee::Movetogoal => {
+            Some(stride(server.entity(monster).ideal_yaw, server.float_argument(0)))
+        }
+        _ => None,
     }
 }
 
-fn record(
-    server: &mut Server,
-    tap: usize,
-    sweep: &Sweep,
-    (mover, obstacles): (Entity, Obstacles),
-    flight: Option<(bool, &[Leg])>,
-) {
-    let Some(&caller) = server.vm.stack().last() else { return };
-    if !(sweep.start + sweep.end + sweep.mins + sweep.maxs).is_finite() {
-        return;
-    }
+/// Reads the arguments of a call that is about to be made. `None` if they make no sense.
+fn request(server: &Server, function: Func, callee: Callee) -> Option<Request> {
+    let [start, mins, maxs, end] = [0, 1, 2, 3].map(|index| server.vector_argument(index));
+    // The last two arguments of a trace say what to hit, and whom to ignore.
+    let last_two = |index| {
+        let nomonsters = truncate(server.float_argument(index)) == 1;
+        let obstacles = if nomonsters { Obstacles::Brushes } else { Obstacles::All };
+        Some((server.entity_argument(index + 1).ok()?, obstacles))
+    };
+    let (mover, obstacles) = match callee {
+        Callee::Traceline => last_two(2)?,
+        Callee::Tracebox | Callee::Emulated(Signature::Full) => last_two(4)?,
+        _ => (server.this().ok()?, Obstacles::All),
+    };
+    let fields = server.entity(mover);
+    let sweep = match monster_step(server, mover, callee) {
+        Some(step) if fields.flags.any(Flags::FLY | Flags::SWIM) => {
+            fields.sweep_to(fields.origin + step.with_z(climb(server, mover)))
+        }
+        Some(step) => walking_step(Scene::new(server, mover), step),
+        None if callee == Callee::Traceline => Sweep::line(start, server.vector_argument(1)),
+        None => Sweep { start, mins, maxs, end },
+    };
+    let caller = *server.vm.stack().last()?;
+    let is_finite = (sweep.start + sweep.end + sweep.mins + sweep.maxs).is_finite();
+    is_finite.then_some(Request { caller, function, sweep, mover, obstacles })
+}
+
+/// `emulated` is what a QuakeC tracebox said, and the legs that it flew.
+fn record(server: &mut Server, request: Request, emulated: Option<(bool, &[Leg])>) {
+    let Request { caller, function, ref sweep, mover, obstacles } = request;
     let scene = Scene { server, obstacles, mover };
     let (hull_is_clear, hull_fault) =
         (is_clear(&scene.hull(sweep)), hull_faults::explain(scene, sweep));
     let emulated =
-        flight.map(|(clear, legs)| (clear, emulator_faults::explain(scene, sweep, clear, legs)));
+        emulated.map(|(clear, legs)| (clear, emulator_faults::explain(scene, sweep, clear, legs)));
 
     let (time, program) = (server.time(), server.vm.program().clone());
-    let Audit { real, sites, .. } = server.extension();
-    let site = sites.entry((caller.statement, tap)).or_insert_with(|| Site {
+    let sites = &mut server.extension::<Audit>().sites;
+    let site = sites.entry((caller.statement, function.0)).or_insert_with(|| Site {
         location: program.locate(caller),
-        callee: readable(program.function_name(real[tap])),
+        callee: readable(program.function_name(function)),
         emulated_vs_hull: Accuracy::default(),
         hull_vs_exact: Accuracy::default(),
         examples: BTreeMap::new(),

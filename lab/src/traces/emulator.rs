@@ -1,12 +1,11 @@
 //! Runs a tracebox that is written in QuakeC, on an empty level.
 
+use super::flight::Flight;
 use super::scene::Scene;
-use super::signature::{Answer, Signature};
-use super::tap::{FIRST_TAP, divert, is_builtin};
+use super::signature::{Answer, Signature, is_builtin};
 use super::{Cause, Leg, emulator_faults, hull_faults};
-use glam::Vec3;
 use pegasus_bsp::{Geometry, Sweep, Trace};
-use pegasus_server::{Builtin, Extension, Extensions, Level, Options, Result, Server};
+use pegasus_server::{Builtin, Call, Extension, Extensions, Level, Options, Result, Server};
 use pegasus_vm::{Engine, Entity, Fault, Func, Program};
 use std::sync::Arc;
 
@@ -17,8 +16,6 @@ pub struct Tracebox {
     pub(super) name: String,
     function: (Func, Signature),
     program: Arc<Program>,
-    /// The same program with a tap on `walkmove`, and the real one.
-    tapped: (Arc<Program>, [Func; 1]),
 }
 
 impl Tracebox {
@@ -33,9 +30,7 @@ impl Tracebox {
                 "it has no function `{signature} {name}`, nor one with the parameters of tracebox"
             ))
         })?;
-        let tapped =
-            divert(&program, |row| is_builtin(&program, row, 32, "walkmove").then_some(0))?;
-        Ok(Self { name: name.into(), function, program, tapped })
+        Ok(Self { name: name.into(), function, program })
     }
 
     /// Whether it sets the `trace_` globals, or only answers yes or no.
@@ -85,18 +80,14 @@ impl Emulator {
         // The time goes in builtins, so compiling the QuakeC for each level would not pay.
         let mut options = Options::default();
         options.engine = Engine::Interpreter;
-        let start = |program: &Arc<Program>, extensions| {
+        let start = |extensions| {
             let mut server =
-                Server::new(program.clone(), level.clone(), options.clone(), extensions)?;
+                Server::new(tracebox.program.clone(), level.clone(), options.clone(), extensions)?;
             server.start().map(|()| server)
         };
-        let (tapped, [walkmove]) = &tracebox.tapped;
-        let recorder = Recorder { walkmove: *walkmove, mins: Vec3::ZERO, legs: Vec::new() };
-        Ok(Self {
-            function: tracebox.function,
-            plain: start(&tracebox.program, Extensions::default())?,
-            watched: start(tapped, Extensions::default().with(recorder))?,
-        })
+        let mut watched = start(Extensions::default().with(Recorder::default()))?;
+        watched.add_call_probe(record_legs);
+        Ok(Self { function: tracebox.function, plain: start(Extensions::default())?, watched })
     }
 
     /// Whether the QuakeC says that the way is clear.
@@ -115,10 +106,10 @@ impl Emulator {
 
     /// Asks all three methods, and explains where they differ.
     pub fn examine(&mut self, sweep: &Sweep) -> Result<Verdict> {
-        self.watched.extension::<Recorder>().mins = sweep.mins;
+        self.watched.extension::<Recorder>().0 = Flight::new(sweep.mins);
         let before = self.watched.vm.statements();
         let answer = call(&mut self.watched, self.function, sweep);
-        let legs = std::mem::take(&mut self.watched.extension::<Recorder>().legs);
+        let legs = std::mem::take(&mut self.watched.extension::<Recorder>().0.legs);
         let (Answer { clear: emulated, trace: emulated_trace }, scene) = (answer?, self.scene());
         Ok(Verdict {
             emulated,
@@ -158,17 +149,20 @@ fn call(
     Ok(signature.answer(server))
 }
 
-struct Recorder {
-    walkmove: Func,
-    mins: Vec3,
-    legs: Vec<Leg>,
-}
+/// Notes each `walkmove`.
+#[derive(Default)]
+struct Recorder(Flight);
 
 impl Extension for Recorder {
-    const BUILTINS: &'static [Builtin] = &[Builtin::new(FIRST_TAP, "", |server| {
-        let &mut Self { walkmove, mins, .. } = server.extension();
-        let leg = Leg::watch(server, walkmove, mins)?;
-        server.extension::<Self>().legs.push(leg);
-        Ok(())
-    })];
+    const BUILTINS: &'static [Builtin] = &[];
+}
+
+fn record_legs(server: &mut Server, call: Call) -> Result {
+    let (Call::Before(function) | Call::After(function)) = call;
+    let program = server.vm.program();
+    let row = program.progs().functions.get(function.0 as usize);
+    if row.is_some_and(|row| is_builtin(program, row, 32, "walkmove")) {
+        Flight::record(server, call, |server| &mut server.extension::<Recorder>().0);
+    }
+    Ok(())
 }

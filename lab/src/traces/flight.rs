@@ -3,8 +3,8 @@
 use super::scene::Scene;
 use glam::{DVec2, Vec3};
 use pegasus_bsp::Sweep;
-use pegasus_server::{Flags, Result, Server};
-use pegasus_vm::{Entity, Func};
+use pegasus_server::{Call, Flags, Server};
+use pegasus_vm::Entity;
 use serde::Serialize;
 
 /// One `walkmove`.
@@ -55,24 +55,70 @@ pub(super) fn climb(server: &Server, flyer: Entity) -> f32 {
     }
 }
 
-impl Leg {
-    /// Runs the real `walkmove` for a tracebox that was asked about a box with these `mins`.
-    pub(super) fn watch(server: &mut Server, walkmove: Func, mins: Vec3) -> Result<Self> {
-        let (pegasus, yaw) = (server.this()?, server.float_argument(0));
+/// A `walkmove` that is about to run.
+#[derive(Clone, Copy)]
+struct Attempt {
+    pegasus: Entity,
+    tried: Sweep,
+    yaw: f32,
+    flies: bool,
+    from_solid: bool,
+}
+
+/// The legs of one call of a tracebox.
+#[derive(Default)]
+pub(super) struct Flight {
+    /// Those that the tracebox was given.
+    mins: Vec3,
+    pub(super) legs: Vec<Leg>,
+    /// The entity that made the last leg.
+    pub(super) pegasus: Option<Entity>,
+    attempt: Option<Attempt>,
+}
+
+impl Flight {
+    pub(super) fn new(mins: Vec3) -> Self {
+        Self { mins, ..Self::default() }
+    }
+
+    /// Hears of an edge of a call of `walkmove`, for the flight that `find` leads to.
+    pub(super) fn record(server: &mut Server, call: Call, find: fn(&mut Server) -> &mut Self) {
+        match call {
+            Call::Before(_) => find(server).attempt = Attempt::new(server),
+            Call::After(_) => {
+                let (mins, Some(attempt)) = (find(server).mins, find(server).attempt.take()) else {
+                    return;
+                };
+                let leg = attempt.finish(server, mins);
+                find(server).legs.push(leg);
+                find(server).pegasus = Some(attempt.pegasus);
+            }
+        }
+    }
+}
+
+impl Attempt {
+    fn new(server: &Server) -> Option<Self> {
+        let (pegasus, yaw) = (server.this().ok()?, server.float_argument(0));
         let fields = server.entity(pegasus);
         let flies = fields.flags.any(Flags::FLY | Flags::SWIM);
         let rise = if flies { climb(server, pegasus) } else { 0.0 };
-        let mut tried =
+        let tried =
             fields.sweep_to(fields.origin + stride(yaw, server.float_argument(1)).with_z(rise));
         let from_solid = Scene::new(server, pegasus).hull(&tried).start_solid;
+        Some(Self { pegasus, tried, yaw, flies, from_solid })
+    }
 
-        server.call(walkmove)?;
+    /// The leg, once `walkmove` has returned.
+    fn finish(self, server: &Server, mins: Vec3) -> Leg {
+        let Self { pegasus, mut tried, yaw, flies, from_solid } = self;
         let (moved, reached) = (server.vm.result::<f32>() != 0.0, server.entity(pegasus).origin);
+        let stayed_level = tried.end.z != tried.start.z && reached.z == tried.start.z;
         let outcome = match (flies, moved) {
             (false, true) if !from_solid => Outcome::Room,
             (false, _) => Outcome::NoRoom,
             (true, false) => Outcome::Blocked,
-            (true, true) if rise != 0.0 && reached.z == tried.start.z => Outcome::FlownLevel,
+            (true, true) if stayed_level => Outcome::FlownLevel,
             (true, true) => {
                 tried.end = reached;
                 Outcome::Flown
@@ -85,6 +131,6 @@ impl Leg {
             mins,
             maxs: tried.maxs - shift,
         };
-        Ok(Self { sweep, yaw, outcome, from_solid })
+        Leg { sweep, yaw, outcome, from_solid }
     }
 }

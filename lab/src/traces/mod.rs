@@ -38,7 +38,6 @@ mod sample;
 mod scene;
 mod signature;
 mod stuck;
-mod tap;
 
 pub use accuracy::{Accuracy, Counts};
 pub use audit::{Audit, Site};

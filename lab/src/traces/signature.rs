@@ -3,6 +3,7 @@
 use pegasus_bsp::Trace;
 use pegasus_progs::Function;
 use pegasus_server::Server;
+use pegasus_vm::Program;
 
 /// Both forms start with `vector start, vector mins, vector maxs, vector end`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -11,6 +12,14 @@ pub(super) enum Signature {
     YesOrNo,
     /// As builtin #90, it also takes `float nomonsters, entity ignore`, and sets the `trace_` globals.
     Full,
+}
+
+/// Whether `function` is this builtin, bound by its number or by its name.
+pub(super) fn is_builtin(program: &Program, function: &Function, number: u32, name: &str) -> bool {
+    match function.builtin() {
+        Some(0) => program.progs().string(function.name) == name.as_bytes(),
+        declared => declared == Some(number),
+    }
 }
 
 /// What a tracebox said.

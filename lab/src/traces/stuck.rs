@@ -16,7 +16,7 @@ const TRIES: u32 = 6;
 /// After a longer rest, it is no longer trying.
 const PAUSE: f64 = 3.0;
 /// How often all monsters are checked for standing in solid.
-const ROUND_SECONDS: f64 = 0.5;
+const SOLID_CHECK_SECONDS: f64 = 0.5;
 
 /// A monster that was stuck.
 #[derive(Clone, Debug, PartialEq)]
@@ -38,7 +38,7 @@ pub struct Stuck {
     pub would_fit: Option<Cause>,
 }
 
-/// A monster's stay at one place.
+/// Since when a monster has been trying to leave one place.
 struct Stay {
     place: Vec3,
     since: f64,
@@ -47,11 +47,11 @@ struct Stay {
 }
 
 #[derive(Default)]
-pub(super) struct Watch {
+pub(super) struct StuckFinder {
     stays: FxHashMap<Entity, Stay>,
     /// By map and entity.
     worst: FxHashMap<(String, Entity), Stuck>,
-    next_round: f64,
+    next_solid_check: f64,
 }
 
 /// A walker's step as one sweep: on the level if the hull lets it, and otherwise a stair's height up.
@@ -67,7 +67,7 @@ fn is_live_monster(fields: &Fields) -> bool {
     fields.flags.any(Flags::MONSTER) && fields.health > 0.0 && fields.solid != Solid::NOT
 }
 
-impl Watch {
+impl StuckFinder {
     pub(super) fn stuck(&self) -> Vec<&Stuck> {
         let mut all: Vec<_> = self.worst.values().collect();
         all.sort_by(|a, b| {
@@ -81,15 +81,15 @@ impl Watch {
     }
 
     pub(super) fn forget_all(&mut self) {
-        (self.stays, self.next_round) = Default::default();
+        (self.stays, self.next_solid_check) = Default::default();
     }
 
     /// A monster in solid is stuck even while it sleeps.
-    pub(super) fn look_for_buried(&mut self, server: &Server) {
-        if server.time() < self.next_round {
+    pub(super) fn look_in_solid(&mut self, server: &Server) {
+        if server.time() < self.next_solid_check {
             return;
         }
-        self.next_round = server.time() + ROUND_SECONDS;
+        self.next_solid_check = server.time() + SOLID_CHECK_SECONDS;
         for monster in server.entities().filter(|&entity| is_live_monster(server.entity(entity))) {
             let fields = server.entity(monster);
             if Scene::new(server, monster).hull(&fields.sweep_to(fields.origin)).start_solid {

@@ -2,7 +2,7 @@
 
 use crate::host::budget::CALL;
 use crate::host::engine_limits::{CALL_DEPTH, LOCALS, STATEMENTS};
-use crate::{Phase, Result, Server};
+use crate::{Call, Phase, Result, Server};
 use pegasus_vm::{Entity, Fault, FaultKind, Func, Host, Vm};
 use std::time::{Duration, Instant};
 
@@ -18,6 +18,14 @@ impl Host for Server {
             self.call_of_lacking_builtin(engines, self.extensions.builtins[id]);
         }
         (self.extensions.builtins[id].run)(self)
+    }
+
+    fn before_call(&mut self, function: Func) -> Result {
+        self.report_call(Call::Before(function))
+    }
+
+    fn after_call(&mut self, function: Func) -> Result {
+        self.report_call(Call::After(function))
     }
 
     fn deep_stack(&mut self, depth: usize, locals: usize) {

@@ -3,6 +3,8 @@
 use crate::state::State;
 use crate::{Result, Server};
 use pegasus_vm::{Entity, Func};
+use std::any::TypeId;
+use std::rc::Rc;
 
 /// A part of the server's work. Phases nest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -85,9 +87,21 @@ pub struct Usage {
     pub broadcast_bytes: u64,
 }
 
+/// The edge of a call of a function or a builtin.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Call {
+    /// Its arguments are set, and its caller is on top of the stack.
+    Before(Func),
+    /// It has returned without a fault, and its result is set.
+    After(Func),
+}
+
+type Probe = dyn Fn(&mut Server, Mark) -> Result;
+
 #[derive(Default)]
 pub(super) struct Probes {
-    added: Vec<fn(&mut Server, Mark) -> Result>,
+    added: Vec<(TypeId, Rc<Probe>)>,
+    of_calls: Vec<fn(&mut Server, Call) -> Result>,
     set: Option<fn(&mut Server, Mark)>,
     /// Lets a run without probes pass a phase's edge with one test.
     any: bool,
@@ -95,12 +109,27 @@ pub(super) struct Probes {
 
 impl Server {
     /// Has `probe` called at the edges of every phase, beside any others. It stops the run by
-    /// returning a fault, and can keep its state in one of the machine's observers.
-    pub fn add_probe(&mut self, probe: fn(&mut Server, Mark) -> Result) {
-        if !self.probes.added.iter().any(|&added| std::ptr::fn_addr_eq(added, probe)) {
-            self.probes.added.push(probe);
+    /// returning a fault. Adding a function again does nothing.
+    pub fn add_probe<P: Fn(&mut Server, Mark) -> Result + 'static>(&mut self, probe: P) {
+        let (kind, has_state) = (TypeId::of::<P>(), size_of::<P>() > 0);
+        if has_state || self.probes.added.iter().all(|(added, _)| *added != kind) {
+            self.probes.added.push((kind, Rc::new(probe)));
         }
         self.probes.any = true;
+    }
+
+    /// The same for the edges of every call. Unlike an observer of the machine, such a probe sees
+    /// the level. The mod is interpreted from here on.
+    pub fn add_call_probe(&mut self, probe: fn(&mut Server, Call) -> Result) {
+        if !self.probes.of_calls.iter().any(|&added| std::ptr::fn_addr_eq(added, probe)) {
+            self.probes.of_calls.push(probe);
+        }
+        self.vm.report_calls(true);
+    }
+
+    pub(super) fn report_call(&mut self, call: Call) -> Result {
+        (0..self.probes.of_calls.len())
+            .try_for_each(|index| self.probes.of_calls[index](self, call))
     }
 
     /// Sets or removes one probe that cannot stop the run. Those of [`Server::add_probe`] stay.
@@ -154,7 +183,7 @@ impl Server {
         }
         let mut result = Ok(());
         for index in 0..self.probes.added.len() {
-            result = result.and(self.probes.added[index](self, mark));
+            result = result.and(Rc::clone(&self.probes.added[index].1)(self, mark));
         }
         result
     }

@@ -24,14 +24,14 @@ let chosen;
 const hidden = new Set();
 
 /**
- * How well a case shows its cause: the move gets under way, and the boxes differ visibly. Against an
- * invisible solid, it is clearer if they do not.
+ * How well a case shows its cause: the move gets under way, and the boxes differ visibly if that is
+ * the cause, and otherwise as little as may be.
  * @param {Disagreement} item
  */
 function clarity(item) {
-  const { obstacle, stopped, starts_in_solid: inSolid } = item.picture;
+  const { stopped, starts_in_solid: inSolid } = item.picture;
   const legs = [item.start, item.end].map((place) => Math.min(48, Math.hypot(place[0] - stopped.origin[0], place[1] - stopped.origin[1])) / 48);
-  return Math.min(gapOf(item), 6) * (obstacle === "wall" ? 1 : -1) + (inSolid ? 0 : 3) + legs[0] + legs[1];
+  return Math.min(gapOf(item), 6) * (["small_rise", "sunken_box", "rounded_yaw", "box_size"].includes(item.cause) ? 1 : -1) + (inSolid ? 0 : 3) + legs[0] + legs[1];
 }
 /** The cases that are shown: by cause, and the clearest of each first. */
 const visible = () => level.cases.filter((item) => !hidden.has(item.cause))

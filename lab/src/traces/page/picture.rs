@@ -4,7 +4,7 @@
 use super::brief;
 use super::section::Section;
 use crate::traces::scene::{EPSILON, Scene, directions, grown, hull_sized, resting};
-use crate::traces::{Disagreement, Leg, Outcome, is_clear};
+use crate::traces::{Cause, Disagreement, Leg, Outcome, is_clear};
 use glam::Vec3;
 use pegasus_bsp::{Face, Geometry, Sweep, Trace};
 use serde_json::{Value, json};
@@ -47,7 +47,9 @@ pub(super) fn picture(scene: Scene, faces: &[Face], found: &Disagreement, legs: 
             scene.hull(&there).start_solid && !scene.exact(&there).start_solid
         }
     };
-    let invisible = (visible.is_none() && stopper != "exact").then_some(&is_invisible_solid);
+    let is_rounding = matches!(found.cause, Cause::Epsilon | Cause::OneWayHull);
+    let is_invisible = visible.is_none() && stopper != "exact" && (clip.is_some() || !is_rounding);
+    let invisible = is_invisible.then_some(&is_invisible_solid);
     let heading = (sweep.end - sweep.start).with_z(0.0).normalize_or(Vec3::X);
     let reach = sweep.start.distance(sweep.end) + 4.0 * half.max_element() + 128.0;
     let views = [[heading, Vec3::Z.cross(heading)], [heading, Vec3::Z]]
@@ -65,7 +67,7 @@ pub(super) fn picture(scene: Scene, faces: &[Face], found: &Disagreement, legs: 
         "starts_in_solid": trace.start_solid,
         "obstacle": match (&visible, &clip) {
             (None, Some(_)) => "clip",
-            (None, None) if invisible.is_some() => "hull",
+            (None, None) if is_invisible => "hull",
             _ => "wall",
         },
         "face": face.map(|face| face.corners.iter().copied().map(brief).collect::<Vec<_>>()),
