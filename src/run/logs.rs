@@ -48,7 +48,7 @@ impl Logs {
 
     pub(super) fn instruments(
         &self,
-        server: &Server,
+        server: &mut Server,
         title: &str,
     ) -> Result<Vec<Box<dyn Instrument>>> {
         let mut instruments: Vec<Box<dyn Instrument>> = Vec::new();
@@ -64,7 +64,7 @@ impl Logs {
             instruments.push(Box::new(Events(OutputFile::create(path)?)));
         }
         if let Some(path) = &self.replay {
-            let (replay, file) = (Replay::default(), OutputFile::create(path)?);
+            let (replay, file) = (Replay::attach(server), OutputFile::create(path)?);
             instruments.push(Box::new(ReplayPage { replay, title: title.to_owned(), file }));
         }
         Ok(instruments)

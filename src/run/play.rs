@@ -30,7 +30,7 @@ pub(crate) fn play(
     first: impl Instrument,
 ) -> Result<Result<()>> {
     let mut instruments: Vec<Box<dyn Instrument + '_>> =
-        logs.instruments(&session.server, title)?;
+        logs.instruments(&mut session.server, title)?;
     instruments.insert(0, Box::new(first));
     let save = OutputFile::if_named(&logs.save)?;
     let outcome = each_frame(session, title, setup.frames, |server, frame| {

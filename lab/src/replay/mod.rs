@@ -1,14 +1,18 @@
 //! A run as a page that plays it back on a plan of the map.
 
 mod fields;
+mod hits;
 mod track;
 
 use crate::Frame;
 use crate::html::{Page, Plan};
 use fields::FieldLog;
+use hits::{Hit, HitFinder};
 use pegasus_server::{Server, json_text};
 use serde::Serialize;
 use serde_json::{Value, json};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Instant;
 use track::Tracks;
 
 const PAGE: Page = Page {
@@ -41,15 +45,18 @@ pub struct Replay {
     levels: Vec<Visit>,
     tracks: Tracks,
     events: Vec<Value>,
-    hits: Vec<()>,
+    hits: Vec<Hit>,
     fields: FieldLog,
     /// What ended the run in its last frame.
     fault: Option<String>,
     /// Whether the run went on after the recording ended.
     cut_short: bool,
+    /// Shared with the server's probe.
+    #[serde(skip)]
+    finder: Arc<Mutex<HitFinder>>,
     #[serde(skip)]
     time: f64,
-    /// Roughly how much JSON the frames, levels and events make.
+    /// Roughly how much JSON the frames, levels, hits and events make.
     #[serde(skip)]
     bytes: usize,
 }
@@ -64,8 +71,26 @@ struct Visit {
 }
 
 impl Replay {
+    /// A replay that also shows who hurt whom. For that it has to watch the server during each frame.
+    pub fn attach(server: &mut Server) -> Self {
+        let replay = Self::default();
+        let finder = Arc::clone(&replay.finder);
+        server.add_probe(move |server, mark| {
+            if HitFinder::minds(mark) {
+                let started = Instant::now();
+                let mut finder = finder.lock().unwrap_or_else(PoisonError::into_inner);
+                finder.mark(server, mark);
+                finder.spent += started.elapsed();
+            }
+            Ok(())
+        });
+        replay
+    }
+
     /// Adds a frame. The first must be frame 0.
     pub fn record(&mut self, server: &Server, frame: &Frame) {
+        let (hits, spent) =
+            self.finder.lock().unwrap_or_else(PoisonError::into_inner).take(frame.number);
         self.cut_short |= self.bytes + self.tracks.bytes() > MAX_BYTES;
         if self.cut_short {
             return;
@@ -82,9 +107,10 @@ impl Replay {
         }
         self.tracks.sample(server, frame.number);
         self.fields.record(server, frame.number);
-        self.microseconds.push(frame.duration.as_micros() as u32);
+        self.microseconds.push(frame.duration.saturating_sub(spent).as_micros() as u32);
         self.statements.push(frame.statements);
-        self.bytes += 10;
+        self.bytes += 10 + 200 * hits.len();
+        self.hits.extend(hits);
         for event in frame.events.iter().filter(|event| !UNSHOWN.contains(&event.kind)) {
             self.add_event(frame, event.kind, event.client.map(|client| client.0), &event.data);
         }
