@@ -1,5 +1,7 @@
 //! The manual's commands work, and its links lead somewhere.
 
+mod examples;
+
 use crate::Scratch;
 use std::path::{Path, PathBuf};
 

@@ -1,5 +1,7 @@
 //! `qc/tracebox.qc` on geometry built for each case of the article, and the demo that uses it.
 
+mod full;
+
 use crate::Scratch;
 use pegasus_bsp::{Brush, Sketch};
 
