@@ -94,8 +94,7 @@ fn a_replay_holds_tracks_messages_and_costs() {
     scratch.ok("run mod.qc --frames 7 --input input --replay page.html");
     let page = scratch.read("page.html");
     assert!(!page.contains("<b>hello") && !page.contains("<i>"));
-    let data = page.split_once(r#"id="data">"#).unwrap().1.split_once("</script>").unwrap().0;
-    let data: Value = serde_json::from_str(data).unwrap();
+    let data = replay_data(&page);
     let (player, imp) = (&data["tracks"][0], &data["tracks"][1]);
     assert_eq!((&player["name"], &player["end"]), (&json!("<i>"), &json!(6)));
     assert_eq!(
@@ -110,4 +109,51 @@ fn a_replay_holds_tracks_messages_and_costs() {
             .any(|event| event["data"]["text"] == "<b>hello\n")
     );
     assert_eq!(data["statements"].as_array().unwrap().len(), 8);
+}
+
+#[test]
+fn a_replay_finds_who_hurt_whom_by_the_engines_fields() {
+    let scratch = staged("1 1 join Ranger\n1 1 spawn barrel 0 0 0");
+    let source = r#"entity player, keg; float frames;
+        void() worldspawn = { frames = -2; };
+        void() barrel = { keg = self; self.health = 20; self.takedamage = DAMAGE_YES; };
+        void() PutClientInServer = { player = self; self.health = 100; };
+        void() PlayerPostThink = {
+            if (frames == 2) { self.health -= 5; self.dmg_take += 5; self.dmg_inflictor = world; }
+            if (frames == 3) { self.health -= 4; self.dmg_take += 4; self.dmg_save += 6; self.dmg_inflictor = keg; }
+        };
+        void() wear_off = { self.owner.health -= 1; };
+        void() burst = { keg.health -= 30; };
+        void(string class, float flags, void() act) send = {
+            entity e = spawn();
+            e.classname = class; e.flags = flags; e.owner = player; e.think = act; e.nextthink = time;
+        };
+        void() StartFrame = {
+            if (++frames == 4) { send("megahealth", FL_ITEM, wear_off); send("rocket", 0, burst); }
+        };"#;
+    scratch.write("mod.qc", source).ok("run mod.qc --frames 6 --input input --replay page.html");
+    let hits = replay_data(&scratch.read("page.html"))["hits"].take();
+    let told = hits.as_array().unwrap().iter().map(|hit| {
+        let keys = [
+            "/frame",
+            "/attacker/name",
+            "/inflictor",
+            "/victim/name",
+            "/damage",
+            "/armour",
+            "/kill",
+        ];
+        json!(keys.map(|key| hit.pointer(key))).to_string()
+    });
+    let expected = [
+        r#"[2,"world",null,"Ranger",5.0,0.0,false]"#,
+        r#"[3,"barrel",null,"Ranger",4.0,6.0,false]"#,
+        r#"[4,"Ranger","rocket","barrel",30.0,0.0,true]"#,
+    ];
+    assert_eq!(told.collect::<Vec<_>>(), expected);
+}
+
+fn replay_data(page: &str) -> Value {
+    let data = page.split_once(r#"id="data">"#).unwrap().1.split_once("</script>").unwrap().0;
+    serde_json::from_str(data).unwrap()
 }

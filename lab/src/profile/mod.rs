@@ -75,7 +75,7 @@ impl Profiler {
         let recorder = Recorder::new(server.vm.program());
         server.vm.add_observer(recorder);
         server.vm.set_logging_for::<Recorder>(true);
-        server.set_probe(Some(recorder::probe));
+        server.add_probe(recorder::probe);
         if server.protocol().is_none() {
             server.transmit(Protocol::NETQUAKE);
         }

@@ -6,7 +6,7 @@
 use super::breakdown::Legend;
 use super::clock::Clock;
 use super::tree::{Edge, Event, NO_TIME, Tree};
-use pegasus_server::{Fields, Mark, Phase, Server, Usage};
+use pegasus_server::{Fields, Mark, Phase, Result, Server, Usage};
 use pegasus_text::readable;
 use pegasus_vm::{Entity, Func, Observer, Program, Str, Vm};
 use rustc_hash::FxHashMap;
@@ -150,7 +150,7 @@ fn is_one_call(phase: Phase) -> bool {
     matches!(phase, Phase::Entry | Phase::Think | Phase::Touch)
 }
 
-pub(super) fn probe(server: &mut Server, mark: Mark) {
+pub(super) fn probe(server: &mut Server, mark: Mark) -> Result {
     if let Mark::Begin(Phase::Frame, _) = mark {
         begin_frame(server);
     }
@@ -164,6 +164,7 @@ pub(super) fn probe(server: &mut Server, mark: Mark) {
         }
         recorder.calling = matches!(mark, Mark::Begin(phase, _) if is_one_call(phase));
     });
+    Ok(())
 }
 
 /// Drops what came before, which is an earlier frame or the start of a level.

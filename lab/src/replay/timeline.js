@@ -25,8 +25,9 @@ function drawTimeline() {
   });
   pen.fillStyle = themeColour("text");
   pen.fillText(`up to ${count(top)} ${measure} a frame`, 8, height - 6);
-  for (const { frame, victim, damage, kill } of run.hits) {
-    const x = timelineX(frame), tall = clamp(5 + damage / 3, 5, 20);
+  // Hits on players go on top.
+  for (const { frame, victim, damage, kill } of run.hits.toSorted((a, b) => Number(players.has(a.victim.entity)) - Number(players.has(b.victim.entity)))) {
+    const x = timelineX(frame), tall = clamp(8 + damage / 4, 8, 20);
     pen.fillStyle = MARK_COLOURS[players.has(victim.entity) ? "player hit" : "other hit"];
     pen.fillRect(x - 1, 32 - tall, 2, tall);
     Object.assign(pen, { strokeStyle: MARK_COLOURS.kill, lineWidth: 1.5 });
