@@ -3,6 +3,7 @@
 mod build;
 mod compare;
 mod disasm;
+mod editor;
 mod embedded;
 mod game;
 mod io;
@@ -56,6 +57,10 @@ enum Command {
     Compare(compare::Arguments),
     /// Check a spreadsheet of loot tables, and give each item's odds
     Loot(loot::Arguments),
+    /// Serve an editor as a language server, over standard input and output
+    Lsp(editor::LspArguments),
+    /// Serve an editor as a debugger that also runs backwards, over standard input and output
+    Dap,
     /// Print the script that completes pegasus's arguments in a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -96,6 +101,8 @@ fn main() -> ExitCode {
         Command::Trace(arguments) => trace::main(&arguments),
         Command::Compare(arguments) => compare::main(&arguments),
         Command::Loot(arguments) => loot::main(&arguments),
+        Command::Lsp(arguments) => editor::lsp(&arguments),
+        Command::Dap => editor::dap(),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "pegasus", &mut script);

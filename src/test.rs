@@ -1,12 +1,12 @@
 //! `pegasus test`: runs each of a mod's `test_*` functions in a fresh server.
 
 use crate::game::{GameArguments, load_level};
-use crate::mod_source::{self, CompileArguments};
+use crate::mod_source::{self, CompileArguments, Mod};
 use crate::wording::counted;
 use crate::{io, run};
 use anyhow::{Context, Result, ensure};
 use pegasus_bsp::Sketch;
-use pegasus_lab::Test;
+use pegasus_lab::{Session, Test};
 use pegasus_modules::Modules;
 use pegasus_server::{Extensions, Level, Options, Server};
 use pegasus_vm::Fault;
@@ -14,6 +14,8 @@ use rayon::prelude::*;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+/// It is defined while a mod is compiled for its tests.
+pub(crate) const MACRO: &str = "TESTING";
 /// A terminal gets this much of the end of what a failed test printed.
 const CONSOLE_SHOWN: usize = 4096;
 
@@ -45,8 +47,30 @@ pub(crate) struct Arguments {
     compile: CompileArguments,
 }
 
-pub(crate) fn main(arguments: Arguments) -> Result<()> {
-    let loaded = mod_source::load(&arguments.source, &arguments.compile.defining("TESTING"))?;
+/// The tests that the filter lets through, and what their servers are made from.
+struct Suite {
+    loaded: Mod,
+    tests: Vec<Test>,
+    left_out: usize,
+    level: Level,
+    options: Options,
+}
+
+impl Suite {
+    fn server(&self, test: &Test) -> Result<Server, Fault> {
+        let extensions =
+            Extensions::default().with(Modules::new(Default::default())).with(test.clone());
+        Server::new(
+            self.loaded.program.clone(),
+            self.level.clone(),
+            self.options.clone(),
+            extensions,
+        )
+    }
+}
+
+fn suite(arguments: Arguments) -> Result<Suite> {
+    let loaded = mod_source::load(&arguments.source, &arguments.compile.defining(MACRO))?;
     let (mut tests, filter) = (Test::all(&loaded.program), arguments.filter.unwrap_or_default());
     let all = tests.len();
     ensure!(all > 0, "{} has no function whose name starts with test_", loaded.name);
@@ -60,13 +84,21 @@ pub(crate) fn main(arguments: Arguments) -> Result<()> {
     (options.cvars, options.events) = (arguments.cvars, true);
     options.statement_budget = arguments.statement_budget;
     let level = map.map_or_else(empty_room, |map| load_level(map, &options.files))?;
+    Ok(Suite { left_out: all - tests.len(), loaded, tests, level, options })
+}
 
+/// For the debugger: a session with a test installed, and the tests to run in it.
+pub(crate) fn session(arguments: Arguments) -> Result<(Session, Vec<Test>)> {
+    let suite = suite(arguments)?;
+    let server = suite.server(&suite.tests[0]).context(suite.loaded.name)?;
+    Ok((Session::new(server, Default::default()), suite.tests))
+}
+
+pub(crate) fn main(arguments: Arguments) -> Result<()> {
+    let suite @ Suite { loaded, tests, left_out, .. } = &suite(arguments)?;
     io::print(format!("running {}\n", counted(tests.len(), "test")))?;
     let attempt = |test: &Test| {
-        let extensions =
-            Extensions::default().with(Modules::new(Default::default())).with(test.clone());
-        let mut server =
-            Server::new(loaded.program.clone(), level.clone(), options.clone(), extensions)?;
+        let mut server = suite.server(test)?;
         Ok(Test::run(&mut server).err().map(|fault| failure(test, &fault, &server)))
     };
     let failures: Vec<_> =
@@ -78,7 +110,7 @@ pub(crate) fn main(arguments: Arguments) -> Result<()> {
     }
     report.extend(failures.iter().flatten().map(String::as_str));
     let failed = failures.iter().flatten().count();
-    let (passed, left_out) = (tests.len() - failed, all - tests.len());
+    let passed = tests.len() - failed;
     let printed =
         io::print(format!("{report}\n{passed} passed, {failed} failed, {left_out} filtered out\n"));
     // A failure is still one if no one reads the report.

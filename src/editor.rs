@@ -1,0 +1,76 @@
+//! `pegasus lsp` and `pegasus dap`: the editor's servers, on standard input and output.
+
+use crate::mod_source::{self, CompileArguments, Entry};
+use crate::run::Setup;
+use crate::test;
+use anyhow::{Context, Result, ensure};
+use clap::{CommandFactory, FromArgMatches};
+use pegasus_editor::dap::{self, Launch, Plan};
+use pegasus_editor::lsp::{self, Unsaved};
+use pegasus_qcc::{Output, index::Index};
+use std::io::{stdin, stdout};
+use std::path::{Path, PathBuf};
+
+#[derive(clap::Args)]
+pub(crate) struct LspArguments {
+    /// Some clients pass this; it is the only way that the server speaks
+    #[arg(long, hide = true)]
+    stdio: bool,
+    #[command(flatten)]
+    compile: CompileArguments,
+}
+
+fn analyse(
+    compile: &CompileArguments,
+    entry: &Path,
+    unsaved: &mut Unsaved,
+) -> Result<(Output, Index)> {
+    compile.translate(entry, unsaved, |name, read, options| {
+        pegasus_qcc::analyse(name, read, options, &compile.warn)
+    })
+}
+
+pub(crate) fn lsp(LspArguments { compile, .. }: &LspArguments) -> Result<()> {
+    let is_orderly = lsp::serve(stdin(), &mut stdout(), &|entry, unsaved| {
+        analyse(compile, entry, unsaved).map_err(|error| format!("{error:#}"))
+    })?;
+    ensure!(is_orderly, "the client sent `exit` before `shutdown`");
+    Ok(())
+}
+
+pub(crate) fn dap() -> Result<()> {
+    let launcher = |line: &[String], folder: Option<&Path>| {
+        launch(line, folder).map_err(|error| format!("{error:#}"))
+    };
+    Ok(dap::serve(stdin(), &mut stdout(), &launcher)?)
+}
+
+fn launch(line: &[String], folder: Option<&Path>) -> Result<Launch> {
+    if let Some(folder) = folder {
+        std::env::set_current_dir(folder)
+            .with_context(|| format!("cannot enter {}", folder.display()))?;
+    }
+    let words = ["pegasus"].into_iter().chain(line.iter().map(String::as_str));
+    let matches = crate::Arguments::command().try_get_matches_from(words)?;
+    let (command, matches) = matches.subcommand().context("there is no command")?;
+    let mut compile = CompileArguments::from_arg_matches(matches)?;
+    if command == "test" {
+        compile = compile.defining(test::MACRO);
+    }
+    let source = match matches.get_one::<PathBuf>("source").map(|path| mod_source::find(path)) {
+        Some(Ok(Entry::Source(entry))) => {
+            let (output, index) = analyse(&compile, &entry, &mut |_, _| None)?;
+            output.into_result().map_err(anyhow::Error::msg)?;
+            Some((std::path::absolute(entry)?.with_file_name(""), index))
+        }
+        _ => None,
+    };
+    let (session, plan) = if command == "test" {
+        let (session, tests) = test::session(test::Arguments::from_arg_matches(matches)?)?;
+        (session, Plan::Tests(tests))
+    } else {
+        let setup = Setup::from_arg_matches(matches)?;
+        (setup.session(false)?.0, Plan::Frames(setup.frames))
+    };
+    Ok(Launch { session, plan, source })
+}
