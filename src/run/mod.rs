@@ -1,6 +1,7 @@
 //! `pegasus run`: plays a mod on a map, past the instruments that the flags ask for.
 
 mod audit;
+mod demo;
 mod link;
 mod logs;
 mod play;
@@ -32,12 +33,15 @@ That was the demo. Next, try:
   pegasus run
   pegasus run mymod --map e1m1 --basedir ~/Quake --bots 2 --set coop=1
   pegasus run mymod --map arena.map --input walk.txt --replay walk.html
+  pegasus run mymod --map e1m1 --basedir ~/Quake --bots 1 --demo fight.dem
   pegasus run mymod --map maps/ --seed 1,2,3 --bots 2")]
 pub(crate) struct Arguments {
     #[command(flatten)]
     setup: Setup,
     #[command(flatten)]
     logs: Logs,
+    #[command(flatten)]
+    demo: demo::Arguments,
     /// Print each change to a field, with its frame and source line. ENTITY is a number, a
     /// classname or *
     #[arg(long, value_name = "ENTITY.FIELD", value_parser = watched_field)]
@@ -63,7 +67,7 @@ pub(crate) fn main(arguments: &Arguments) -> Result<()> {
     let stops = arguments.setup.stops();
     let observes =
         arguments.coverage || arguments.setup.audit_traces || !arguments.watch_field.is_empty();
-    if stops.len() > 1 && arguments.logs.is_empty() && !observes {
+    if stops.len() > 1 && arguments.logs.is_empty() && arguments.demo.is_empty() && !observes {
         return tour::main(&arguments.setup, &stops, json);
     }
     let (mut session, title) = arguments.setup.session(arguments.logs.wants_events())?;
@@ -75,8 +79,10 @@ pub(crate) fn main(arguments: &Arguments) -> Result<()> {
         vm.add_observer(Coverage::new(vm.program()));
     }
     let watched = arguments.watch_field.iter().map(|(entities, _)| entities.clone()).collect();
-    let outcome =
-        play(&mut session, &title, &arguments.setup, &arguments.logs, Unmatched(watched))?;
+    let mut demo = arguments.demo.attach(&mut session.server)?;
+    let own = (Unmatched(watched), demo.as_mut());
+    let outcome = play(&mut session, &title, &arguments.setup, &arguments.logs, own)?;
+    let outcome = outcome.and(demo.map_or(Ok(()), |demo| demo.finish(&mut session.server)));
     io::report(&(summary::text(&title, &session) + &link::text(&mut session.server)));
     let mut summary = summary::json(&session);
     summary["modules"] = link::json(&mut session.server);
