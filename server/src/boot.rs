@@ -34,6 +34,7 @@ impl Server {
         let mut server = Self::assemble(vm, state, options, extensions);
         server.prepare_for_traceon();
         run_configs(&mut server);
+        server.bind_autocvars();
         if let Some(found) = server.find_file(b"localization/loc_english.txt") {
             server.translations = Translations::parse(&found.bytes);
         }

@@ -4,6 +4,7 @@ use super::messages::require_client;
 use super::rerelease::message_arguments;
 use crate::host::budget::{BYTE, CALL, VISIT};
 use crate::sim::client_commands::{run_client_command, set_colours};
+use crate::sim::console::create_cvar;
 use crate::{Builtin, Engines, Result, Server, Value, fault, json_text, whole_fields};
 use pegasus_text::readable;
 use pegasus_vm::{Entity, Fault, FaultKind, truncate};
@@ -21,10 +22,15 @@ pub(super) const BUILTINS: &[Builtin] = &[
     Builtin::new(70, "changelevel", changelevel),
     Builtin::new(72, "cvar_set", cvar_set),
     Builtin::new(78, "setspawnparms", setspawnparms),
+    Builtin::new(93, "registercvar", registercvar),
     Builtin::new(99, "checkextension", checkextension),
+    Builtin::new(339, "print", dprint),
     Builtin::new(401, "setcolor", setcolor),
     Builtin::new(440, "clientcommand", clientcommand),
     Builtin::new(448, "cvar_string", cvar_string),
+    Builtin::new(495, "cvar_type", |server| {
+        server.answer(f32::from(server.state.cvars.text(server.string_argument(0)?).is_some()))
+    }),
 ];
 
 fn dprint(server: &mut Server) -> Result {
@@ -95,6 +101,13 @@ fn cvar_set(server: &mut Server) -> Result {
     Ok(())
 }
 
+/// Creates a cvar, and says whether it is new.
+fn registercvar(server: &mut Server) -> Result {
+    let (name, value) = (server.text_argument(0)?.to_vec(), server.text_argument(1)?.to_vec());
+    let is_new = server.state.cvars.text(&name).is_none() && create_cvar(server, &name, &value);
+    server.answer(f32::from(is_new))
+}
+
 fn cvar_string(server: &mut Server) -> Result {
     let text = server.state.cvars.text(&server.joined_arguments(0)?).unwrap_or_default().to_vec();
     server.answer_text(&text)
@@ -118,7 +131,7 @@ fn changelevel(server: &mut Server) -> Result {
 }
 
 /// The first argument, if it is a client in the game. The extensions only warn of any other entity.
-fn client_argument(server: &mut Server) -> Result<Option<Entity>> {
+pub(super) fn client_argument(server: &mut Server) -> Result<Option<Entity>> {
     let entity = server.entity_argument(0)?;
     if !server.is_client(entity) {
         server.note("commands for something other than a client, ignored in", server.caller());

@@ -12,6 +12,12 @@ pub(super) const BUILTINS: &[Builtin] = &[
     Builtin::new(232, "clientstat", |server| {
         show(server, "clientstat", &[Float("number"), Float("type"), Field("field")])
     }),
+    Builtin::new(233, "globalstat", |server| {
+        show(server, "globalstat", &[Float("number"), Float("type"), Text("name")])
+    }),
+    Builtin::new(336, "trailparticles", |server| {
+        show(server, "trailparticles", &[Unnamed, Unnamed, Vector("start"), Vector("end")])
+    }),
     Builtin::new(335, "particleeffectnum", particleeffectnum),
     Builtin::new(337, "pointparticles", |server| {
         let arguments = [Effect("name"), Vector("origin"), Vector("direction"), Float("count")];
@@ -37,6 +43,8 @@ const MAX_EFFECTS: usize = 1024;
 pub(super) enum Argument {
     /// Whom the event is for.
     Client,
+    /// Left out of the event, as engines disagree on what it is.
+    Unnamed,
     Float(&'static str),
     Vector(&'static str),
     Text(&'static str),
@@ -60,7 +68,7 @@ fn describe(
     argument: Argument,
 ) -> Option<(&'static str, serde_json::Value)> {
     Some(match argument {
-        Client => return None,
+        Client | Unnamed => return None,
         Float(name) => (name, json!(server.float_argument(index))),
         Vector(name) => (name, json!(server.vector_argument(index).to_array())),
         Text(name) => {

@@ -4,11 +4,11 @@ use crate::host::budget::VISIT;
 use crate::host::engine_limits::STATICS;
 use crate::sim::engine_checks::check_model_is_precached;
 use crate::sim::precache;
-use crate::{Builtin, Destination, Engines, Fields, Message, Result, Server, Solid, fault};
+use crate::{Builtin, Destination, Engines, Fields, Flags, Message, Result, Server, Solid, fault};
 use glam::Vec3;
 use pegasus_bsp::Bounds;
 use pegasus_text::readable;
-use pegasus_vm::{Entity, Str};
+use pegasus_vm::{Entity, Str, truncate};
 
 pub(super) const BUILTINS: &[Builtin] = &[
     Builtin::new(2, "setorigin", setorigin),
@@ -30,6 +30,16 @@ pub(super) const BUILTINS: &[Builtin] = &[
     Builtin::new(400, "copyentity", copyentity),
     Builtin::new(402, "findchain", findchain),
     Builtin::new(403, "findchainfloat", findchainfloat),
+    Builtin::new(449, "findflags", |server| {
+        let after = server.entity_argument(0)?;
+        let found = server.state.edicts.live_after(after).find(has_flags(server, 1)?);
+        answer_search(server, after, found)
+    }),
+    Builtin::new(450, "findchainflags", |server| {
+        let found = server.state.edicts.live_after(Entity::WORLD).filter(has_flags(server, 0)?);
+        let found = found.collect();
+        answer_chain(server, found)
+    }),
 ];
 
 fn return_name(server: &mut Server) -> Result {
@@ -38,7 +48,7 @@ fn return_name(server: &mut Server) -> Result {
 
 /// The engines refuse even a name that they have already.
 fn check_not_late(server: &mut Server) {
-    if server.state.running {
+    if server.state.running && !server.state.may_precache {
         server.would_stop(Engines::IdAndQuakeSpasm, "a precache after the level began");
     }
 }
@@ -121,6 +131,13 @@ fn has_string(server: &Server, first: usize) -> Result<impl Fn(&Entity) -> bool>
 fn has_float(server: &Server, first: usize) -> Result<impl Fn(&Entity) -> bool> {
     let (field, wanted) = (server.field_argument(first, 1)?, server.float_argument(first + 1));
     Ok(move |&entity: &Entity| server.vm.field::<f32>(entity, field) == wanted)
+}
+
+/// The same for any of some bits.
+fn has_flags(server: &Server, first: usize) -> Result<impl Fn(&Entity) -> bool> {
+    let (field, bits) =
+        (server.field_argument(first, 1)?, truncate(server.float_argument(first + 1)));
+    Ok(move |&entity: &Entity| server.vm.field::<Flags>(entity, field).any(bits))
 }
 
 fn find(server: &mut Server) -> Result {

@@ -3,6 +3,7 @@
 use crate::defs::math::whole_degrees;
 use crate::{Axes, Builtin, Result, Server, angle_vectors};
 use glam::Vec3;
+use pegasus_vm::truncate;
 
 pub(super) const BUILTINS: &[Builtin] = &[
     Builtin::new(1, "makevectors", makevectors),
@@ -21,6 +22,14 @@ pub(super) const BUILTINS: &[Builtin] = &[
     Builtin::new(473, "atan", |server| in_double(server, |x, _| x.atan())),
     Builtin::new(474, "atan2", |server| in_double(server, f64::atan2)),
     Builtin::new(475, "tan", |server| in_double(server, |x, _| x.tan())),
+    Builtin::new(91, "randomvec", randomvec),
+    Builtin::new(102, "anglemod", |server| {
+        server.answer(server.float_argument(0).rem_euclid(360.0))
+    }),
+    Builtin::new(218, "bitshift", bitshift),
+    Builtin::new(245, "mod", modulo),
+    Builtin::new(432, "vectorvectors", vectorvectors),
+    Builtin::new(532, "log", log),
 ];
 
 /// Engines call C's functions, which work in double precision.
@@ -72,4 +81,49 @@ fn vectoangles(server: &mut Server) -> Result {
         _ => 270.0,
     };
     server.answer(Vec3::new(pitch, yaw(direction), 0.0))
+}
+
+/// A point in the unit ball.
+fn randomvec(server: &mut Server) -> Result {
+    loop {
+        let point =
+            Vec3::from([(); 3].map(|()| server.state.random.draw() as f32 / 32767.0 * 2.0 - 1.0));
+        if point.length_squared() <= 1.0 {
+            return server.answer(point);
+        }
+    }
+}
+
+/// To the left, or for a negative count to the right. The sign of the number is dropped.
+fn bitshift(server: &mut Server) -> Result {
+    let [number, count] = [0, 1].map(|index| truncate(server.float_argument(index)));
+    let shift = if count < 0 { i32::wrapping_shr } else { i32::wrapping_shl };
+    server.answer(shift(number.wrapping_abs(), count.unsigned_abs()) as f32)
+}
+
+/// It has the sign of the first argument, and is 0 for a divisor of 0.
+fn modulo(server: &mut Server) -> Result {
+    let [number, divisor] = [0, 1].map(|index| server.float_argument(index));
+    server.answer(if divisor == 0.0 {
+        0.0
+    } else {
+        number - divisor * truncate(number / divisor) as f32
+    })
+}
+
+/// The natural logarithm, unless a second argument gives the base.
+fn log(server: &mut Server) -> Result {
+    match server.vm.argument_count() {
+        2.. => in_double(server, |number, base| number.ln() / base.ln()),
+        _ => in_double(server, |number, _| number.ln()),
+    }
+}
+
+/// Like `makevectors`, from a direction and with no roll.
+fn vectorvectors(server: &mut Server) -> Result {
+    let forward = server.vector_argument(0).normalize_or_zero();
+    let right = forward.cross(Vec3::Z).try_normalize().unwrap_or(Vec3::NEG_Y);
+    let globals = server.globals_mut();
+    (globals.v_forward, globals.v_right, globals.v_up) = (forward, right, right.cross(forward));
+    Ok(())
 }

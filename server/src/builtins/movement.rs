@@ -12,6 +12,7 @@ pub(super) const BUILTINS: &[Builtin] = &[
     Builtin::new(40, "checkbottom", checkbottom),
     Builtin::new(49, "ChangeYaw", change_yaw),
     Builtin::new(67, "movetogoal", movetogoal),
+    Builtin::new(63, "changepitch", changepitch),
 ];
 
 fn walkmove(server: &mut Server) -> Result {
@@ -46,4 +47,16 @@ fn droptofloor(server: &mut Server) -> Result {
         note_floorless(server, entity, &hit);
     }
     server.answer(f32::from(lands))
+}
+
+/// Turns an entity towards its `.idealpitch`, by at most its `.pitch_speed`.
+fn changepitch(server: &mut Server) -> Result {
+    let (entity, speed) = (server.entity_argument(0)?, server.vm.program().field(b"pitch_speed"));
+    if let Some(speed) = speed.filter(|_| entity != Entity::WORLD) {
+        let speed: f32 = server.vm.field(entity, speed.offset);
+        let fields = server.entity_mut(entity);
+        let turn = (fields.idealpitch - fields.angles.x + 180.0).rem_euclid(360.0) - 180.0;
+        fields.angles.x = (fields.angles.x + turn.min(speed).max(-speed)).rem_euclid(360.0);
+    }
+    Ok(())
 }

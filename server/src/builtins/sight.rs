@@ -1,10 +1,10 @@
 //! Asking what is where: traces, contents, visibility and aim.
 
 use crate::defs::math::{direction_and_length, finite};
-use crate::host::budget::VISIT;
+use crate::host::budget::{TRACE, VISIT};
 use crate::state::clients::CheckClient;
 use crate::{Builtin, Collision, Fields, Flags, Hit, Obstacles, Result, Server};
-use pegasus_bsp::Sweep;
+use pegasus_bsp::{Bounds, Sweep};
 use pegasus_vm::{Entity, truncate};
 
 pub(super) const BUILTINS: &[Builtin] = &[
@@ -13,6 +13,7 @@ pub(super) const BUILTINS: &[Builtin] = &[
     Builtin::new(41, "pointcontents", pointcontents),
     Builtin::new(44, "aim", aim),
     Builtin::new(90, "tracebox", tracebox),
+    Builtin::new(240, "checkpvs", checkpvs),
     Builtin::new(800, "tracebox_exact", tracebox_exact),
 ];
 
@@ -128,4 +129,17 @@ fn aim(server: &mut Server) -> Result {
         }
     }
     server.answer(answer)
+}
+
+/// Whether any leaf that an entity's box touches can be seen from a point.
+fn checkpvs(server: &mut Server) -> Result {
+    const MAX_LEAVES: usize = 32;
+    let &Fields { absmin: mins, absmax: maxs, .. } = server.entity(server.entity_argument(1)?);
+    let (map, mut leaves) = (&server.level().map, Vec::new());
+    server.charge(MAX_LEAVES * TRACE);
+    map.leaves_in(Bounds { mins, maxs }, MAX_LEAVES, &mut leaves);
+    let view = map.seen_from(&[map.leaf_at(server.vector_argument(0))]);
+    // As in the engine, an entity in too many leaves to list is always seen.
+    let seen = leaves.len() == MAX_LEAVES || leaves.iter().any(|&leaf| view.contains(leaf));
+    server.answer(f32::from(seen))
 }

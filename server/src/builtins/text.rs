@@ -19,6 +19,11 @@ pub(super) const BUILTINS: &[Builtin] = &[
     Builtin::new(228, "strncmp", |server| compare(server, |byte| *byte)),
     Builtin::new(229, "strcasecmp", |server| compare(server, u8::to_ascii_lowercase)),
     Builtin::new(230, "strncasecmp", |server| compare(server, u8::to_ascii_lowercase)),
+    Builtin::new(480, "strtolower", |server| rewrite(server, <[u8]>::to_ascii_lowercase)),
+    Builtin::new(481, "strtoupper", |server| rewrite(server, <[u8]>::to_ascii_uppercase)),
+    Builtin::new(484, "strreplace", |server| replace(server, <[u8]>::to_vec)),
+    Builtin::new(485, "strireplace", |server| replace(server, <[u8]>::to_ascii_lowercase)),
+    Builtin::new(0, "strtrim", |server| rewrite(server, |text| text.trim_ascii().to_vec())),
 ];
 
 /// The bit that makes a character red.
@@ -131,4 +136,23 @@ fn compare(server: &mut Server, fold: fn(&u8) -> u8) -> Result {
     };
     let order = side(0)?.cmp(side(1)?);
     server.answer(f32::from(order as i8))
+}
+
+fn rewrite(server: &mut Server, change: fn(&[u8]) -> Vec<u8>) -> Result {
+    server.answer_text(&change(server.text_argument(0)?))
+}
+
+/// The arguments are what to find, what to put, and the text. They are compared after `fold`.
+fn replace(server: &mut Server, fold: fn(&[u8]) -> Vec<u8>) -> Result {
+    let (old, new, text) =
+        (server.text_argument(0)?, server.text_argument(1)?, server.text_argument(2)?);
+    let (mut result, mut done) = (Vec::new(), 0);
+    for at in memchr::memmem::find_iter(&fold(text), &fold(old)) {
+        if result.len() < MAX_TEXT {
+            result.extend(text[done..at].iter().chain(new));
+        }
+        done = at + old.len();
+    }
+    result.extend(&text[done..]);
+    server.answer_text(&result)
 }

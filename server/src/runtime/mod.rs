@@ -2,6 +2,7 @@
 //! QuakeC, output, extensions, observers and snapshots. It knows none of the game's rules.
 
 mod arguments;
+mod autocvars;
 mod calls;
 pub(crate) mod debugger;
 mod engine_stops;

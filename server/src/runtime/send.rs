@@ -115,9 +115,12 @@ impl Server {
     /// Sets a cvar, and tells the players if it is one of the game's rules.
     #[doc(alias = "Host_Callback_Notify")]
     pub(crate) fn set_cvar(&mut self, name: &[u8], text: &[u8]) {
-        let is_news = self.state.running && self.state.cvars.text(name) != Some(text);
+        if self.state.cvars.text(name) == Some(text) {
+            return;
+        }
         self.state.cvars.set(name, text);
-        if is_news && ANNOUNCED.split(' ').any(|rule| rule.as_bytes() == name) {
+        self.update_autocvar(name);
+        if self.state.running && ANNOUNCED.split(' ').any(|rule| rule.as_bytes() == name) {
             let line = [b"\"", name, b"\" changed to \"", text, b"\"\n"].concat();
             self.send(Destination::Each, Message::Print(line));
         }

@@ -7,15 +7,21 @@ use pegasus_progs::Kind;
 use pegasus_text::readable;
 use pegasus_vm::{Entity, Func};
 
-/// Makes an entity as a map does, from a classname, an origin and an angle.
-pub(crate) fn spawn_class(server: &mut Server, class: &[u8], origin: Vec3, yaw: f32) -> Result {
-    let Some(function) = server.vm.program().function(class) else {
-        fault!("the mod has no spawn function `{}`", readable(class));
-    };
-    let (entity, classname) = (server.spawn()?, server.vm.new_string(class)?);
-    let fields = server.entity_mut(entity);
-    (fields.classname, fields.origin, fields.angles.y) = (classname, origin, yaw);
-    server.enter(function, entity)
+impl Server {
+    /// Makes an entity as a map does, from a classname, an origin and an angle. It may precache as
+    /// if the level were starting.
+    pub fn spawn_class(&mut self, class: &[u8], origin: Vec3, yaw: f32) -> Result<Entity> {
+        let Some(function) = self.vm.program().function(class) else {
+            fault!("the mod has no spawn function `{}`", readable(class));
+        };
+        let (entity, classname) = (self.spawn()?, self.vm.new_string(class)?);
+        let fields = self.entity_mut(entity);
+        (fields.classname, fields.origin, fields.angles.y) = (classname, origin, yaw);
+        let outer = std::mem::replace(&mut self.state.may_precache, true);
+        let spawned = self.enter(function, entity);
+        self.state.may_precache = outer;
+        spawned.map(|()| entity)
+    }
 }
 
 /// Sets the idle monsters around a client on it, as a trigger that targets them would.

@@ -1,6 +1,6 @@
 //! Players: joining and leaving, what they do, and what the end of a frame tells them.
 
-use super::cheats::{fill_ammo, spawn_class, wake_monsters};
+use super::cheats::{fill_ammo, wake_monsters};
 use super::client_commands::{offer_command, team_of};
 use super::engine_checks::check_model_is_precached;
 use super::physics::client_think::client_think;
@@ -10,6 +10,7 @@ use crate::state::clients::{Client, Input};
 use crate::state::index::Set;
 use crate::{Destination, Fields, Flags, Message, Notice, Phase, Result, Server, fault, json_text};
 use glam::Vec3;
+use pegasus_progs::Kind;
 use pegasus_vm::{Entity, Str};
 use serde_json::json;
 
@@ -95,7 +96,7 @@ impl Server {
                 self.entity_mut(client).origin = place;
                 self.link(client);
             }
-            Action::Spawn(ref class, place, yaw) => spawn_class(self, class, place, yaw)?,
+            Action::Spawn(ref class, place, yaw) => _ = self.spawn_class(class, place, yaw)?,
             Action::Ammo => fill_ammo(self.entity_mut(client)),
             Action::Wake(radius) => wake_monsters(self, client, radius)?,
             Action::Command(ref text) => offer_command(self, client, text)?,
@@ -140,6 +141,7 @@ pub(super) fn start_afresh(server: &mut Server, client: Entity, name: &[u8]) -> 
     let parms = server.globals().parms;
     let record = server.client_mut(client);
     (record.connected, record.parms) = (true, parms);
+    (record.is_bot, record.info) = Default::default();
     server.rename(client, name)?;
     server.emit("join", None, |_| json!({ "entity": client.0, "name": json_text(name) }));
     Ok(())
@@ -158,12 +160,26 @@ pub(crate) fn spawn_client(server: &mut Server, client: Entity) -> Result {
     result
 }
 
-fn enter_game(server: &mut Server, client: Entity) -> Result {
+/// Gives a free slot to a bot that the mod steers.
+pub(crate) fn connect_bot(server: &mut Server, client: Entity) -> Result {
+    let this = server.globals().this;
+    server.client_mut(client).colours = 0;
+    start_afresh(server, client, b"unconnected")?;
+    server.globals_mut().this = this;
+    server.client_mut(client).is_bot = true;
+    clear_player(server, client)
+}
+
+fn clear_player(server: &mut Server, client: Entity) -> Result {
     server.vm.entity_words_mut(client).fill(0);
     let &Client { name, colours, .. } = server.client(client);
     let fields = server.entity_mut(client);
     (fields.colormap, fields.team, fields.netname) = (client.0 as f32, team_of(colours), name);
-    server.notify(Notice::Joined(client))?;
+    server.notify(Notice::Joined(client))
+}
+
+fn enter_game(server: &mut Server, client: Entity) -> Result {
+    clear_player(server, client)?;
     server.globals_mut().parms = server.client(client).parms;
     server.enter(server.globals().client_connect, client)?;
     // A mod may turn a client away as it connects.
@@ -174,7 +190,7 @@ fn enter_game(server: &mut Server, client: Entity) -> Result {
 }
 
 #[doc(alias = "SV_DropClient")]
-pub(super) fn drop_client(server: &mut Server, client: Entity) -> Result {
+pub(crate) fn drop_client(server: &mut Server, client: Entity) -> Result {
     if !server.is_client(client) {
         return Ok(());
     }
@@ -208,6 +224,13 @@ pub(crate) fn run_clients(server: &mut Server) -> Result {
     for client in server.client_slots() {
         let record = server.client_mut(client);
         if !record.connected {
+            continue;
+        }
+        if record.is_bot {
+            let movement =
+                server.vm.program().field(b"movement").filter(|def| def.kind == Kind::Vector);
+            let wish = movement.map_or(Vec3::ZERO, |def| server.vm.field(client, def.offset));
+            server.phase(Phase::Steering, client, |server| client_think(server, client, wish))?;
             continue;
         }
         let input = record.input;

@@ -108,17 +108,12 @@ fn configure(server: &mut Server, words: &[&[u8]]) -> bool {
         (b"unalias", [name]) => {
             _ = Arc::make_mut(&mut server.state.commands.aliases).remove(&name.to_ascii_lowercase())
         }
-        (b"set" | b"seta", [name, value, ..]) => {
-            if server.state.cvars.text(name).is_some() || server.state.cvars.len() < MAX_NAMES {
-                server.set_cvar(name, value);
-            } else {
-                server.note("cvars dropped at the limit of 4,096", readable(name));
-            }
-        }
+        (b"set" | b"seta", [name, value, ..]) => _ = create_cvar(server, name, value),
         (b"toggle" | b"inc" | b"cycle", [name, values @ ..])
             if server.state.cvars.text(name).is_some() =>
         {
-            step_cvar(&mut server.state.cvars, &lowered, name, values);
+            let stepped = step_cvar(&server.state.cvars, &lowered, name, values);
+            stepped.into_iter().for_each(|text| server.set_cvar(name, &text));
         }
         _ => match server.state.commands.aliases.get(&lowered).cloned() {
             Some(body) => server.state.commands.expand(&body),
@@ -129,21 +124,33 @@ fn configure(server: &mut Server, words: &[&[u8]]) -> bool {
     true
 }
 
-/// QuakeSpasm's `toggle`, `inc` and `cycle`.
-fn step_cvar(cvars: &mut Cvars, verb: &[u8], name: &[u8], values: &[&[u8]]) {
+/// What QuakeSpasm's `toggle`, `inc` or `cycle` makes of a cvar.
+fn step_cvar(cvars: &Cvars, verb: &[u8], name: &[u8], values: &[&[u8]]) -> Option<Vec<u8>> {
     let number = cvars.number(name);
     let is_current = |value: &&[u8]| match cvar_number(value) {
         0.0 => cvars.text(name) == Some(value),
         listed => listed == number,
     };
-    match (verb, values) {
-        (b"toggle", []) => cvars.set_number(name, f32::from(number == 0.0)),
-        (b"inc", []) => cvars.set_number(name, number + 1.0),
-        (b"inc", [amount]) => cvars.set_number(name, number + cvar_number(amount)),
+    let number = match (verb, values) {
+        (b"toggle", []) => f32::from(number == 0.0),
+        (b"inc", []) => number + 1.0,
+        (b"inc", [amount]) => number + cvar_number(amount),
         (b"cycle", [_, ..]) => {
             let next = values.iter().position(is_current).map_or(0, |at| (at + 1) % values.len());
-            cvars.set(name, values[next]);
+            return Some(values[next].to_vec());
         }
-        _ => {}
+        _ => return None,
+    };
+    Some(format!("{number:.6}").trim_end_matches('0').trim_end_matches('.').into())
+}
+
+/// Sets a cvar that need not exist, and says whether there was room for it.
+pub(crate) fn create_cvar(server: &mut Server, name: &[u8], value: &[u8]) -> bool {
+    let has_room = server.state.cvars.text(name).is_some() || server.state.cvars.len() < MAX_NAMES;
+    if has_room {
+        server.set_cvar(name, value);
+    } else {
+        server.note("cvars dropped at the limit of 4,096", readable(name));
     }
+    has_room
 }

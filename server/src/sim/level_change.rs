@@ -117,5 +117,6 @@ fn load_level(server: &mut Server, level: Level) -> Result {
         server.rename(client, &name)?;
     }
     server.globals_mut().serverflags = server.state.serverflags;
+    server.bind_autocvars();
     server.start()
 }

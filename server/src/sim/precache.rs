@@ -98,7 +98,10 @@ fn admit(server: &mut Server, asset: Asset, name: &[u8], count: usize) -> Result
     }
     if server.state.running {
         Arc::make_mut(&mut server.state.precache).late.push((asset, name.to_vec()));
-        server.note("precached after the level began, which stops most engines", readable(name));
+        if !server.state.may_precache {
+            server
+                .note("precached after the level began, which stops most engines", readable(name));
+        }
     }
     Ok(())
 }

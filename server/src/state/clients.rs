@@ -3,6 +3,8 @@
 use glam::Vec3;
 use pegasus_bsp::LeafSet;
 use pegasus_vm::{Entity, Str};
+use rustc_hash::FxHashMap;
+use std::sync::Arc;
 
 /// A slot, which may be empty.
 #[doc(alias = "client_t")]
@@ -18,6 +20,10 @@ pub(crate) struct Client {
     /// Whether it came over a network, and so may not cheat.
     pub(crate) is_remote: bool,
     pub(crate) input: Input,
+    /// Whether `spawnclient` made it, so that the mod sets its fields in place of input.
+    pub(crate) is_bot: bool,
+    /// What `forceinfokey` has set.
+    pub(crate) info: Arc<FxHashMap<Vec<u8>, Vec<u8>>>,
     /// The `.weaponmodel` that was last looked up among the precached models.
     pub(crate) checked_weapon: Str,
 }

@@ -88,15 +88,6 @@ impl Cvars {
         changed.map(|(name, (text, _))| (name.clone(), text.clone())).collect()
     }
 
-    #[doc(alias = "Cvar_SetValue")]
-    pub(crate) fn set_number(&mut self, name: &[u8], number: f32) {
-        let text = match format!("{number:.6}") {
-            text if number.fract() == 0.0 => text.replace(".000000", ""),
-            text => text.trim_end_matches('0').to_owned(),
-        };
-        self.set(name, text.as_bytes());
-    }
-
     #[doc(alias = "Cvar_Set")]
     pub(crate) fn set(&mut self, name: &[u8], text: &[u8]) {
         // Some mods set a cvar in every frame, which would copy the table after each snapshot.

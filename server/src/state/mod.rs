@@ -41,6 +41,8 @@ pub(crate) struct State {
     pub(crate) frame_time: f64,
     /// False while spawn functions run.
     pub(crate) running: bool,
+    /// Whether a precache is in order though the level is running, as the user is staging a scene.
+    pub(crate) may_precache: bool,
     /// The skill at the start, which a later `cvar_set` does not change.
     pub(crate) skill: i32,
     /// The patterns that `lightstyle` has set.
@@ -102,6 +104,7 @@ impl State {
             time: 1.0,
             frame_time: 0.1,
             running: false,
+            may_precache: false,
             skill: 1,
             light_styles: Arc::default(),
             edicts: Edicts::new(options.clients),

@@ -3,6 +3,8 @@
 use crate::Result;
 use pegasus_vm::{Str, Vm};
 use rustc_hash::FxHashSet;
+use std::ops::Range;
+use std::sync::Arc;
 
 /// The most that a string from a builtin holds, as in DarkPlaces. The rest is cut off.
 pub(crate) const MAX_TEXT: usize = 16383;
@@ -16,7 +18,16 @@ pub(crate) struct Strings {
     pub(crate) extended: Ring<1024>,
     pub(crate) zoned: FxHashSet<Str>,
     /// What `tokenize` last found.
-    pub(crate) tokens: Vec<Vec<u8>>,
+    pub(crate) tokens: Arc<[Token]>,
+    /// By the number that `buf_create` gave.
+    pub(crate) buffers: Vec<Option<Arc<Vec<Str>>>>,
+}
+
+/// A word, and where it stood in the text with its quotes.
+#[derive(Clone, Debug)]
+pub(crate) struct Token {
+    pub(crate) text: Vec<u8>,
+    pub(crate) span: Range<usize>,
 }
 
 /// Temporary strings, reused in turn, so that one which a mod keeps changes under it.
