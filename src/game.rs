@@ -2,7 +2,7 @@
 
 use crate::embedded;
 use crate::io::{self, has_extension};
-use crate::wording::flag;
+use crate::wording::quoted;
 use anyhow::{Context, Result, anyhow, bail};
 use pegasus_server::{FileError, Files, Level};
 use pegasus_text::find_any_case;
@@ -21,9 +21,15 @@ pub(crate) struct GameArguments {
 
 impl GameArguments {
     /// These flags again, for a command that replays a question.
+    pub(crate) fn words(&self) -> Vec<String> {
+        let games = self.game.iter().map(|game| ("--game", game));
+        let flags = self.basedir.iter().map(|folder| ("--basedir", folder)).chain(games);
+        flags.flat_map(|(flag, path)| [flag.into(), path.to_string_lossy().into()]).collect()
+    }
+
+    /// The same as part of a command line.
     pub(crate) fn flags(&self) -> String {
-        let games = self.game.iter().map(|game| flag("game", Some(game)));
-        flag("basedir", self.basedir.as_deref()) + &games.collect::<String>()
+        self.words().iter().map(|word| format!(" {}", quoted(word))).collect()
     }
 
     /// The game's files: first the mod's own, then each `--game`, the maps beside `map`, and id1.

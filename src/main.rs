@@ -1,7 +1,10 @@
 //! The `pegasus` command: arguments in, reports out.
 
 mod build;
+mod check;
 mod compare;
+mod coverage;
+mod diff;
 mod disasm;
 mod editor;
 mod embedded;
@@ -13,6 +16,7 @@ mod new;
 mod profile;
 mod question;
 mod run;
+mod shim;
 mod test;
 mod trace;
 mod wording;
@@ -49,6 +53,10 @@ enum Command {
     Run(Box<run::Arguments>),
     /// Run each of a mod's test_* functions in a fresh server
     Test(Box<test::Arguments>),
+    /// Play each level to its exit, and report the faults and flaws found on the way
+    Check(Box<check::Arguments>),
+    /// Play two versions of a mod in lockstep, and show where they first differ
+    Diff(Box<diff::Arguments>),
     /// Run a mod, and show what each frame costs and where
     Profile(Box<profile::Arguments>),
     /// Ask whether a box can go from one place to another, by each kind of trace
@@ -97,6 +105,8 @@ fn main() -> ExitCode {
         Command::Disasm(arguments) => disasm::main(&arguments),
         Command::Run(arguments) => run::main(&arguments),
         Command::Test(arguments) => test::main(*arguments),
+        Command::Check(arguments) => check::main(&arguments),
+        Command::Diff(arguments) => diff::main(*arguments),
         Command::Profile(arguments) => profile::main(&arguments),
         Command::Trace(arguments) => trace::main(&arguments),
         Command::Compare(arguments) => compare::main(&arguments),

@@ -30,15 +30,17 @@ pub(crate) fn size(size: Vec3) -> String {
     format!("{x}×{y}×{z}")
 }
 
-/// ` --name value` if there is a value, quoted if it must be, in a way that common shells share.
+/// ` --name value` if there is a value.
 pub(crate) fn flag(name: &str, value: Option<&Path>) -> String {
-    let Some(value) = value.map(Path::to_string_lossy) else { return String::new() };
-    let is_plain = |letter: char| letter.is_alphanumeric() || "/\\._-:+".contains(letter);
-    match &*value {
-        plain if plain.chars().all(is_plain) => format!(" --{name} {plain}"),
-        live if live.contains(['$', '`', '"', '!']) => {
-            format!(" --{name} '{}'", live.replace('\'', r"'\''"))
-        }
-        other => format!(" --{name} \"{other}\""),
+    value.map_or(String::new(), |value| format!(" --{name} {}", quoted(&value.to_string_lossy())))
+}
+
+/// One argument, quoted if it must be, in a way that common shells share.
+pub(crate) fn quoted(word: &str) -> String {
+    let is_plain = |letter: char| letter.is_alphanumeric() || "/\\._-:+=".contains(letter);
+    match word {
+        plain if plain.chars().all(is_plain) => plain.into(),
+        live if live.contains(['$', '`', '"', '!']) => format!("'{}'", live.replace('\'', r"'\''")),
+        other => format!("\"{other}\""),
     }
 }

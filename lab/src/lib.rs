@@ -27,6 +27,8 @@
 mod bots;
 mod cost;
 mod coverage;
+pub mod diff;
+pub mod explore;
 mod html;
 mod profile;
 mod replay;

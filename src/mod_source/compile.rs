@@ -53,6 +53,14 @@ fn warning_names() -> impl TypedValueParser<Value = Warning> {
 }
 
 impl CompileArguments {
+    /// The flags that decide what the program is, for a command that compiles it again.
+    pub(crate) fn words(&self) -> Vec<String> {
+        let level = self.optimisation.map(|level| format!("-O{level}"));
+        let defines = self.defines.iter().map(|define| format!("-D{define}"));
+        let reach = self.read_anywhere.then(|| "--read-anywhere".into());
+        level.into_iter().chain(defines).chain(reach).collect()
+    }
+
     pub(crate) fn defining(mut self, name: &str) -> Self {
         self.defines.push(name.into());
         self

@@ -16,7 +16,7 @@ use logs::Unmatched;
 use pegasus_lab::Coverage;
 use pegasus_server::Selector;
 pub(crate) use play::{Instrument, play};
-pub(crate) use setup::{Setup, assignment};
+pub(crate) use setup::{Setup, assignment, frame_rate};
 use std::path::PathBuf;
 pub(crate) use summary::notes;
 

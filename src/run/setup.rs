@@ -91,7 +91,7 @@ enum EngineName {
     Jit,
 }
 
-fn frame_rate(text: &str) -> Result<f64, &'static str> {
+pub(crate) fn frame_rate(text: &str) -> Result<f64, &'static str> {
     text.parse()
         .ok()
         .filter(|fps| (1.0..=10000.0).contains(fps))

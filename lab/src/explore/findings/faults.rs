@@ -1,0 +1,66 @@
+//! Findings that the server itself raises.
+
+use super::{Finding, Kind};
+use crate::explore::episode::PLAYER;
+use pegasus_server::{EngineStop, Engines, Server};
+use pegasus_vm::Fault;
+
+/// The topics of the server's notes that are worth a finding.
+const WARNINGS: [&str; 4] = [
+    "sounds played without a precache",
+    "messages sent to something other than a client",
+    "entities whose origin or velocity was not a number",
+    "classnames with no spawn function",
+];
+const OBJERROR: &str = "entities removed by objerror";
+
+/// A message without the entity numbers and places that differ each time that it comes up.
+fn gist(message: &str) -> &str {
+    message.split(" (entity ").next().unwrap_or_default()
+}
+
+fn at_player(server: &Server, finding: Finding) -> Finding {
+    Finding { place: server.is_client(PLAYER).then(|| server.entity(PLAYER).origin), ..finding }
+}
+
+pub(in crate::explore) fn fault(server: &Server, fault: &Fault) -> Finding {
+    let source = fault.trace().first().cloned();
+    let subject = source.as_ref().map_or(gist(fault.message()), |source| &source.function);
+    let finding = Finding::new(Kind::Fault, subject, fault.to_string());
+    at_player(server, Finding { source, ..finding })
+}
+
+/// Takes what the server has put out in the last frame.
+pub(in crate::explore) fn complaints(server: &mut Server) -> Vec<Finding> {
+    let output = &mut server.output;
+    output.console.clear();
+    if output.notes.is_empty() {
+        return Vec::new();
+    }
+    let (notes, stops) =
+        (std::mem::take(&mut output.notes), std::mem::take(&mut output.engine_stops));
+    let mut objerrors = notes.keys().filter(|note| note.topic == OBJERROR);
+    let stop = |EngineStop { engines, cause, place: source, .. }| {
+        // A mod that calls `objerror` has itself found something wrong, whatever the engine does then.
+        let complaint = cause.starts_with("objerror").then(|| objerrors.next()).flatten();
+        let kind = if engines == Engines::Id && complaint.is_none() {
+            Kind::OldEngineStop
+        } else {
+            Kind::EngineStop
+        };
+        let complaint = complaint.map_or(String::new(), |note| format!(": {}", note.subject));
+        let line = source.as_ref().map_or(String::new(), |source| format!("\n  in {source}"));
+        let message = format!("{cause}{complaint}; {}{line}", engines.topic());
+        // A limit is reached wherever the last straw happens to fall.
+        let source = source.filter(|_| !cause.starts_with("more than"));
+        Finding { source, ..Finding::new(kind, gist(&cause), message) }
+    };
+    let warnings = notes.keys().filter(|note| WARNINGS.contains(&note.topic)).map(|note| {
+        Finding::new(
+            Kind::EngineWarning,
+            gist(&note.subject),
+            format!("{}: {}", note.topic, note.subject),
+        )
+    });
+    stops.into_iter().map(stop).chain(warnings).map(|finding| at_player(server, finding)).collect()
+}

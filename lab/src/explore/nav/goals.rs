@@ -1,0 +1,99 @@
+//! What is worth going to, told by the engine's fields alone.
+
+use super::{Area, Attempt, Knowledge};
+use crate::explore::progress::{KEYS, Progress, keys};
+use fastrand::Rng;
+use pegasus_server::{Fields, Flags, MoveType, Server, Solid};
+use pegasus_vm::{Entity, Func, Str, truncate};
+
+/// What each earlier try that came to nothing adds to a goal's price.
+const FAILURE: f32 = 500.0;
+/// The price of doing again what has been done. Timed doors and lifts need it.
+const REPEAT: f32 = 2000.0;
+
+/// What to do at a goal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(in crate::explore) enum Errand {
+    Touch,
+    Shoot,
+    /// Stand on it.
+    Board,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(in crate::explore) struct Goal {
+    pub(in crate::explore) entity: Entity,
+    pub(in crate::explore) errand: Errand,
+    pub(in crate::explore) area: Area,
+    /// As units of distance, which the planner adds to the way there. Lower is more promising.
+    pub(in crate::explore) price: f32,
+    /// Whether the play that led here has yet to do it.
+    pub(in crate::explore) is_fresh: bool,
+}
+
+/// All goals, the cheapest first. Chance moves each price, so that no two plans need agree.
+pub(in crate::explore) fn goals(
+    server: &Server,
+    player: Entity,
+    progress: &Progress,
+    knowledge: &Knowledge,
+    random: &mut Rng,
+) -> Vec<Goal> {
+    let (mut goals, held) = (Vec::new(), keys(server.entity(player)));
+    for entity in server.entities().skip(1).filter(|&entity| entity != player) {
+        let fields = server.entity(entity);
+        for errand in [Errand::Touch, Errand::Shoot, Errand::Board] {
+            let Some(mut price) = first_price(fields, errand) else { continue };
+            let is_fresh = !progress.has_done(server, entity, errand, held);
+            if !is_fresh {
+                if !is_worth_repeating(fields, errand) {
+                    continue;
+                }
+                price = REPEAT + REPEAT * progress.recency(entity);
+            }
+            price += FAILURE * knowledge.failures(Attempt::Goal(entity, held));
+            price = price * (0.6 + 0.8 * random.f32()) + 300.0 * random.f32();
+            goals.push(Goal { entity, errand, area: Area::of(fields), price, is_fresh });
+        }
+    }
+    goals.sort_by(|a, b| a.price.total_cmp(&b.price));
+    goals
+}
+
+/// `None` if the errand makes no sense for this entity.
+fn first_price(fields: &Fields, errand: Errand) -> Option<f32> {
+    let is_creature = fields.flags.any(Flags::MONSTER | Flags::CLIENT);
+    let is_brush = fields.solid == Solid::BSP;
+    let applies = match errand {
+        _ if fields.solid == Solid::NOT => false,
+        Errand::Touch => {
+            let is_missile = !is_brush && fields.velocity.truncate().length() > 100.0;
+            fields.touch != Func::NULL && !is_creature && !is_missile
+        }
+        Errand::Shoot => {
+            fields.takedamage != 0.0 && fields.health > 0.0 && fields.solid != Solid::TRIGGER
+        }
+        Errand::Board => {
+            let is_wide = fields.size.x.min(fields.size.y) > 40.0;
+            is_brush && fields.movetype == MoveType::PUSH && fields.blocked != Func::NULL && is_wide
+        }
+    };
+    let is_item = fields.flags.any(Flags::ITEM);
+    applies.then_some(match () {
+        () if truncate(fields.items) & KEYS != 0 => 0.0,
+        () if fields.target != Str::NULL => 100.0,
+        () if is_item && (fields.weapon != 0.0 || fields.items != 0.0) => 300.0,
+        () if is_item || is_creature => 900.0,
+        // Doors that open by themselves, and the triggers around them, are met on the way to others.
+        () if errand == Errand::Touch && (is_brush || fields.owner != Entity::WORLD) => 1200.0,
+        () => 400.0,
+    })
+}
+
+fn is_worth_repeating(fields: &Fields, errand: Errand) -> bool {
+    let is_plain_trigger = fields.solid == Solid::TRIGGER
+        && fields.owner == Entity::WORLD
+        && fields.message == Str::NULL
+        && !fields.flags.any(Flags::ITEM);
+    errand != Errand::Touch || fields.target != Str::NULL || is_plain_trigger
+}
