@@ -21,7 +21,7 @@ const PATIENCE_MS = 120_000;
 const program = resolve(process.env.PEGASUS ?? "target/debug/pegasus");
 const folder = mkdtempSync(join(tmpdir(), "pegasus-pages-"));
 const onPath = process.env.PATH?.split(delimiter).map((place) => join(place, "chromium")).find(existsSync);
-const browser = await chromium.launch({ executablePath: process.env.CHROMIUM ?? onPath, args: ["--disable-gpu", "--disable-quic"] });
+export const browser = await chromium.launch({ executablePath: process.env.CHROMIUM ?? onPath, args: ["--disable-gpu", "--disable-quic"] });
 after(async () => {
   await browser.close();
   rmSync(folder, { recursive: true });
