@@ -144,12 +144,12 @@ fn think_at(server: &mut Server, entity: Entity, time: f64) -> Result {
     let fields = server.entity_mut(entity);
     fields.nextthink = 0.0;
     let think = fields.think;
+    server.globals_mut().time = time as f32;
+    server.set_actors((entity, Entity::WORLD));
     if think == Func::NULL {
         let message = format!("{} has a .nextthink but no .think", server.describe(entity));
         return Err(Fault::of_kind(FaultKind::NullFunction, message));
     }
-    server.globals_mut().time = time as f32;
-    server.set_actors((entity, Entity::WORLD));
     server.call_in(Phase::Think, entity, think)
 }
 
