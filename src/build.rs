@@ -4,6 +4,7 @@ use crate::io::{self, OutputFile};
 use crate::mod_source::{self, CompileArguments, Entry};
 use crate::wording::counted;
 use anyhow::{Result, bail, ensure};
+use pegasus_qcc::{Diagnostic, Output, Program};
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
@@ -15,7 +16,7 @@ pub(crate) struct Arguments {
     /// A folder with a progs.src, a source list, or one .qc file
     #[arg(value_name = "MOD", default_value = ".")]
     source: PathBuf,
-    /// Where to write [default: where the source list says]
+    /// Write the main program here, and no other [default: each where its source list says]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     /// How to show errors and warnings
@@ -43,7 +44,34 @@ pub(crate) fn main(arguments: &Arguments) -> Result<()> {
             bail!("{} is no source list (.src) or QuakeC file (.qc)", file.display())
         }
     };
-    let mut output = arguments.compile.compile(&entry)?;
+    let program = build(&entry, arguments.compile.compile(&entry)?, arguments)?;
+    if arguments.output.is_none() {
+        for list in mod_source::other_lists(&program, &entry)? {
+            build_other(&list, arguments, !mod_source::only_names_lists(&program))?;
+        }
+    } else if mod_source::only_names_lists(&program) {
+        let list = mod_source::server_list(&program, &entry, &arguments.compile)?;
+        build(&list, arguments.compile.compile(&list)?, arguments)?;
+    }
+    Ok(())
+}
+
+/// A program that `#pragma sourcefile` names. An extra one, beside the main program, is passed
+/// over if it needs more than version 6, as a client's often does.
+fn build_other(list: &Path, arguments: &Arguments, is_extra: bool) -> Result<()> {
+    let output = arguments.compile.compile(list)?;
+    let is_unsupported = |error: &&Diagnostic| error.message.starts_with("unsupported feature");
+    match output.diagnostics.iter().find(is_unsupported) {
+        Some(error) if is_extra && !arguments.deny_warnings => {
+            io::report(&format!("note: {} is not built: {}\n", list.display(), error.message));
+            Ok(())
+        }
+        _ => build(list, output, arguments).map(drop),
+    }
+}
+
+/// Shows what the compiler said of `entry`, and writes the program if it has any code.
+fn build(entry: &Path, mut output: Output, arguments: &Arguments) -> Result<Program> {
     if arguments.output.is_some() {
         output
             .diagnostics
@@ -60,18 +88,21 @@ pub(crate) fn main(arguments: &Arguments) -> Result<()> {
                 .or_else(|error| if io::is_closed_pipe(&error) { Ok(()) } else { Err(error) })?;
         }
     }
-    let program = mod_source::program_of(output, &entry)?;
+    let program = mod_source::program_of(output, entry)?;
     ensure!(
         !arguments.deny_warnings || warnings == 0,
         "{}: {}, which --deny-warnings forbids",
         entry.display(),
         counted(warnings, "warning")
     );
+    if mod_source::only_names_lists(&program) {
+        return Ok(program);
+    }
     let target = match &arguments.output {
         Some(target) => target.clone(),
         None => listed_output(entry.parent().unwrap_or(Path::new("")), &program.output_name)?,
     };
-    let progs = program.progs;
+    let progs = &program.progs;
     OutputFile::create(&target)?.finish_with(progs.to_bytes())?;
     io::report(&format!(
         "wrote {} from {}: {}, {}, {} of globals, {}\n",
@@ -82,7 +113,7 @@ pub(crate) fn main(arguments: &Arguments) -> Result<()> {
         counted(progs.globals.len(), "word"),
         counted(warnings, "warning"),
     ));
-    Ok(())
+    Ok(program)
 }
 
 /// The compiler has vetted the name, but a link in the mod could still send the file elsewhere.

@@ -62,6 +62,14 @@ warnings! {
     HiddenGlobal "hidden-global"
     /// A local is never read.
     UnusedLocal "unused-local"
+    /// A name is declared again as something else.
+    Redeclared "redeclared"
+    /// A global string is tested for null, which a saved game does not keep.
+    NullString "null-string"
+    /// A builtin that only pegasus has is called, and its extension is never asked for.
+    UnguardedBuiltin "unguarded-builtin"
+    /// A `continue` is in a `do` loop, where fteqcc skips the test.
+    DoContinue "do-continue"
 }
 
 impl Warning {

@@ -59,8 +59,10 @@ pub struct Program {
     /// The source, and the line of each statement.
     pub source_map: SourceMap,
     /// Where the source list wants the file, from the list's folder. It is a `.dat` inside that
-    /// folder, or `../progs.dat`.
+    /// folder, or `../progs.dat` or one of its kin, such as `../csprogs.dat`.
     pub output_name: String,
+    /// The source lists of further programs, which `#pragma sourcefile` names.
+    pub other_sources: Vec<String>,
 }
 
 impl Output {
@@ -75,7 +77,7 @@ impl Output {
 ///
 /// Names are separated by `/`. Those given to `read` are joined to the folder of the file that
 /// names them, and have `..` only at their start. It is for `read` to refuse any that go too far.
-/// If the source has a syntax error, files are asked for twice.
+/// If the program outgrows the globals, files are asked for again, for a more frugal attempt.
 pub fn compile(entry: &str, read: &mut Read, options: &Options) -> Output {
     translate(entry, read, options, None).0
 }
@@ -101,26 +103,40 @@ fn translate(
     options: &Options,
     analysis: Option<&[Warning]>,
 ) -> (Output, Option<index::Index>) {
-    let new_session = || Session {
-        sources: sources::Sources::default(),
-        names: names::Names::new(),
-        report: report::Report::new(&options.allowed, analysis.unwrap_or_default()),
-        index: analysis.map(|_| index::Recorder::default()),
+    let mut attempt = |splits_vectors| {
+        let mut session = Session {
+            sources: sources::Sources::default(),
+            names: names::Names::new(),
+            report: report::Report::new(&options.allowed, analysis.unwrap_or_default()),
+            index: analysis.map(|_| index::Recorder::default()),
+        };
+        let (tree, pragmas) = syntax::parse(Tokens::new(entry, read, options, &mut session));
+        let image = lower::lower(
+            &tree,
+            &mut session,
+            pragmas.autoproto,
+            options.optimisation,
+            splits_vectors,
+        );
+        (session, image, pragmas)
     };
-    let mut session = new_session();
-    let parsed = syntax::parse_flawless(Tokens::new(entry, read, options, &mut session));
-    let (tree, pragmas) = parsed.unwrap_or_else(|| {
-        session = new_session();
-        syntax::parse(Tokens::new(entry, read, options, &mut session))
-    });
-    let image = lower::lower(&tree, &mut session, pragmas.autoproto, options.optimisation);
+    let (mut session, mut image, mut pragmas) = attempt(false);
+    if image.is_full() {
+        (session, image, pragmas) = attempt(true);
+    }
     let succeeded = !session.report.failed();
     let diagnostics = session.report.into_diagnostics(&session.sources);
     let index = session.index.map(|recorder| recorder.finish(&session.sources));
     let program = succeeded.then(|| {
-        let (progs, lines) = image.finish();
+        let (mut progs, lines) = image.finish();
+        progs.crc = pragmas.crc.unwrap_or(progs.crc);
         let source_map = SourceMap { files: session.sources.into_files(), lines };
-        Program { progs, source_map, output_name: pragmas.output }
+        Program {
+            progs,
+            source_map,
+            output_name: pragmas.output,
+            other_sources: pragmas.other_sources,
+        }
     });
     (Output { program, diagnostics }, index)
 }

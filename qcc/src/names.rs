@@ -16,14 +16,30 @@ macro_rules! known_names {
 }
 
 known_names! {
-    FOR "for" SWITCH "switch" CASE "case" DEFAULT "default" BREAK "break" CONTINUE "continue"
-    TYPEDEF "typedef" STRUCT "struct" ENUM "enum" INT "int" VARIANT "__variant"
-    CONST "const" VAR "var" STATIC "static" NOSAVE "nosave" OPTIONAL "optional" WRAP "__wrap"
-    INLINE "inline" NOREF "noref" USED "__used" UNUSED "__unused"
-    CLASS "class" ACCESSOR "accessor" UNION "union" ENUMFLAGS "enumflags" GOTO "goto"
-    SIZEOF "sizeof" INOUT "__inout" OUT "__out" NULL "__NULL__"
-    AUTOCVAR "autocvar" PRIOR "prior" LENGTH "length" BITSHIFT "bitshift" X "x" Y "y" Z "z"
-    END_SYS_GLOBALS "end_sys_globals"
+    IF "if" ELSE "else" WHILE "while" DO "do" FOR "for" SWITCH "switch" CASE "case" DEFAULT "default"
+    BREAK "break" CONTINUE "continue" GOTO "goto" USING "using" ASM "asm" RETURN "return"
+
+    SIZEOF "sizeof" LENGTH_OF "_length" VA_ARG "va_arg" FUNC "__FUNC__" FUNC_LOWER "__func__"
+
+    VOID "void" FLOAT "float" VECTOR "vector" STRING "string" ENTITY "entity" VARIANT "variant"
+    INT "int" INTEGER "integer" UNSIGNED "unsigned" UINT "__uint" DOUBLE "__double"
+    INT64 "__int64" UINT64 "__uint64" BOOLEAN_FLOAT "__bfloat" BOOLEAN_INT "__bint"
+    STRUCT "struct" UNION "union" ENUM "enum" ENUMFLAGS "enumflags" CLASS "class" ACCESSOR "accessor"
+
+    LOCAL "local" CONST "const" VAR "var" STATIC "static" NONSTATIC "nonstatic" NOSAVE "nosave"
+    NOREF "noref" USED "used" UNUSED "unused" TYPEDEF "typedef" WRAP "wrap" WEAK "weak"
+    ACCUMULATE "accumulate" STRIP "strip" IGNORE "ignore" INLINE "inline" EXTERN "extern"
+    SHARED "shared" DEPRECATED "deprecated" OPTIONAL "optional" IN "in" OUT "out" INOUT "inout"
+
+    DEFINED "defined" VA_ARGS "__VA_ARGS__" VA_COUNT "__VA_COUNT__"
+    FILE "__FILE__" LINE "__LINE__" LINE_STRING "__LINESTR__" NO_FUNCTION "<NO FUNCTION>"
+
+    AUTOCVAR "autocvar" RANDOM "random" TRANSLATE "_"
+    USED_MODEL "used_model" USED_SOUND "used_sound"
+
+    NOT "not" NIL "nil" PRIOR "prior" LENGTH "length" X "x" Y "y" Z "z" R "r" G "g" B "b"
+    BITSHIFT "bitshift" POW "pow" FLOOR "floor" MOD "mod" ITOF "itof" FTOI "ftoi"
+    SELF "self" FRAME "frame" CYCLE_WRAPPED "cycle_wrapped" END_SYS_GLOBALS "end_sys_globals"
 }
 
 impl Name {
@@ -31,9 +47,25 @@ impl Name {
         self.0 as usize
     }
 
-    /// Whether this is a keyword in some places.
-    pub(crate) fn is_reserved(self) -> bool {
-        self.0 <= Self::NULL.0
+    /// Any keyword may be written with `__` in front. Gives it without.
+    #[inline]
+    pub(crate) fn keyword(self) -> Self {
+        let count = KNOWN.len() as u32;
+        if (count..2 * count).contains(&self.0) { Self(self.0 - count) } else { self }
+    }
+
+    pub(crate) fn starts_statement(self) -> bool {
+        self.0 <= Self::RETURN.0
+    }
+
+    /// Whether it may start an operand that has a syntax of its own.
+    pub(crate) fn is_intrinsic(self) -> bool {
+        (Self::SIZEOF.0..=Self::FUNC_LOWER.0).contains(&self.0)
+    }
+
+    /// Whether a call of it may be worked out by the compiler.
+    pub(crate) fn is_intrinsic_call(self) -> bool {
+        (Self::AUTOCVAR.0..=Self::USED_SOUND.0).contains(&self.0)
     }
 }
 
@@ -49,8 +81,10 @@ impl Names {
     pub(crate) fn new() -> Self {
         let mut names = Self { numbers: FxHashMap::default(), texts: Vec::new() };
         names.numbers.reserve(7000);
-        for text in KNOWN {
-            names.intern(text.as_bytes());
+        for prefix in ["", "__"] {
+            for text in KNOWN {
+                names.intern([prefix, text].concat().as_bytes());
+            }
         }
         names
     }

@@ -1,6 +1,6 @@
 //! Collects errors and warnings while the compiler runs.
 
-use crate::limits::{MAX_ERRORS, MAX_WARNINGS};
+use crate::limits::{MAX_ERRORS, MAX_TREE_DEPTH, MAX_WARNINGS};
 use crate::sources::{Sources, Span};
 use crate::{Diagnostic, Label, Warning};
 use pegasus_text::readable;
@@ -92,6 +92,12 @@ impl Report {
     pub(crate) fn fatal(&mut self, span: Span, message: impl Into<String>) {
         self.error(span, message);
         self.stopped = true;
+    }
+
+    #[cold]
+    pub(crate) fn too_deep<T>(&mut self, span: Span) -> Checked<T> {
+        self.fatal(span, format!("this is nested more than {MAX_TREE_DEPTH} deep"));
+        Err(Failed)
     }
 
     pub(crate) fn unsupported(&mut self, span: Span, feature: &str) -> &mut Problem {

@@ -18,6 +18,11 @@ impl Span {
         Self { start, end }
     }
 
+    /// The empty place just after it.
+    pub(crate) fn end(self) -> Self {
+        Self::new(self.end, self.end)
+    }
+
     pub(crate) fn to(self, last: Self) -> Self {
         Self::new(self.start, last.end)
     }

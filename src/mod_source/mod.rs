@@ -1,10 +1,12 @@
 //! From the `MOD` argument to a program.
 
 mod compile;
+mod other_lists;
 
 use crate::io::{self, has_extension};
 use anyhow::{Context, Result, bail, ensure};
 pub(crate) use compile::{CompileArguments, program_of, reach, show};
+pub(crate) use other_lists::{only_names_lists, other_lists, server_list};
 use pegasus_progs::{Progs, SourceMap};
 use pegasus_server::Files;
 use pegasus_text::find_any_case;
@@ -71,8 +73,12 @@ pub(crate) fn load(path: &Path, arguments: &CompileArguments) -> Result<Mod> {
         entry => entry?,
     };
     let (file, progs, source_map) = match entry {
-        Entry::Source(file) => {
-            let program = arguments.compile_quietly(&file)?;
+        Entry::Source(mut file) => {
+            let mut program = arguments.compile_quietly(&file)?;
+            if only_names_lists(&program) {
+                file = server_list(&program, &file, arguments)?;
+                program = arguments.compile_quietly(&file)?;
+            }
             (file, program.progs, program.source_map)
         }
         Entry::Compiled(file) => {

@@ -34,7 +34,7 @@ fn a_failed_build_points_at_each_error_and_leaves_the_old_output() {
     let scratch = with_mod();
     scratch
         .write("mod/progs.dat", "old")
-        .write("mod/shared.qc", "float STEP;\nvoid() f = { STPE = 1; };\nfloat ;");
+        .write("mod/shared.qc", "float STEP;\nvoid() f = { STPE = 1; };\nfloat 1;");
     scratch.refused(
         "build mod",
         &["shared.qc:2:14", "did you mean `STEP`?", "shared.qc:3:7", "2 errors"],
@@ -58,6 +58,30 @@ fn warnings_can_be_turned_on_and_denied() {
     assert!(scratch.ok("build a.qc -W unused-local").stderr.contains("`spare` is never read"));
     scratch.refused("build a.qc -W unused-local --deny-warnings -o denied.dat", &["1 warning"]);
     assert!(!scratch.path("denied.dat").exists());
+}
+
+#[test]
+fn the_programs_that_a_list_names_are_built_too() {
+    let scratch = Scratch::new();
+    scratch
+        .write("mod/src/progs.src", "#pragma sourcefile client.src\n#pragma sourcefile server.src")
+        .write("mod/src/client.src", "../csprogs.dat\nhud.qc")
+        .write("mod/src/hud.qc", "void() CSQC_Init = {};")
+        .write("mod/src/server.src", "../progs.dat\n#pragma sourcefile client.src\ngame.qc")
+        .write(
+            "mod/src/game.qc",
+            "#include \"pegasus:defs.qc\"\nvoid() worldspawn = { dprint(\"hi\"); };",
+        );
+    scratch.ok("build mod");
+    assert!(scratch.ok("disasm mod/csprogs.dat").stdout.contains("CSQC_Init"));
+    assert!(scratch.ok("run mod/progs.dat --frames 1").stdout.contains("hi"));
+    assert!(scratch.ok("run mod --frames 1").stdout.contains("hi"));
+
+    scratch.write("mod/src/hud.qc", "void(int a) CSQC_Init = { a = a + a; };");
+    assert!(scratch.ok("build mod/src/server.src").stderr.contains("client.src is not built"));
+    scratch.write("mod/src/hud.qc", "void() CSQC_Init = { missing(); };");
+    scratch.refused("build mod/src/server.src", &["unknown name `missing`"]);
+    scratch.ok("build mod -o server.dat");
 }
 
 #[test]

@@ -146,6 +146,16 @@ impl Code {
         self.instructions.len()
     }
 
+    /// How much there is so far, for [`Self::forget_since`].
+    pub(crate) fn mark(&self) -> (usize, usize) {
+        (self.instructions.len(), self.labels.len())
+    }
+
+    pub(crate) fn forget_since(&mut self, (instructions, labels): (usize, usize)) {
+        self.instructions.truncate(instructions);
+        self.labels.truncate(labels);
+    }
+
     pub(crate) fn push(&mut self, op: Op, operands: [Slot; 3]) {
         self.instructions.push(Instruction {
             op,

@@ -7,7 +7,7 @@ use crate::sources::Span;
 type WordSet = u128;
 
 fn word_set(first: u32, words: u32) -> WordSet {
-    WordSet::checked_shl((1 << words) - 1, first).unwrap_or(0)
+    WordSet::checked_shl((1 << words.min(WordSet::BITS - 1)) - 1, first).unwrap_or(0)
 }
 
 #[derive(Default)]
@@ -28,8 +28,8 @@ impl Flow {
 }
 
 impl Code {
-    /// One pass is enough: a backward jump goes to the head of a loop, where no more is set than at
-    /// the jump.
+    /// One pass is enough for loops, as no more is set at their head than at the jump back to it. If a
+    /// `goto` or a `case` makes that untrue, nothing is assumed.
     pub(crate) fn flow(&self, parameter_words: u32, has_result: bool) -> Flow {
         let mut flow = Flow { sets_all_locals: true, ..Flow::default() };
         if self.local_words == 0 && !has_result {
@@ -43,6 +43,9 @@ impl Code {
         let mut reported = 0;
         for (at, instruction) in self.instructions.iter().enumerate() {
             set = meet(set, arriving.get(at).copied().flatten());
+            if let Some(here) = arriving.get_mut(at) {
+                *here = set;
+            }
             flow.lacks_result = has_result && set.is_some();
             let Some(now) = &mut set else { continue };
             if instruction.operands.iter().any(|slot| slot.space == Space::Local) {
@@ -64,7 +67,11 @@ impl Code {
             }
             if let Some(label) = instruction.target() {
                 let there = &mut arriving[self.labels[label] as usize];
-                *there = meet(*there, set);
+                let met = meet(*there, set);
+                if self.labels[label] as usize <= at && met != *there {
+                    return Flow { read: WordSet::MAX, ..Flow::default() };
+                }
+                *there = met;
             }
             set = set.filter(|_| instruction.falls_through());
         }

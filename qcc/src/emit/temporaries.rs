@@ -20,7 +20,10 @@ impl Code {
                 straight_from = at;
             }
             let instruction = self.instructions[at];
-            if instruction.is_copy() {
+            if instruction.operands[0].is_parameter() {
+                // It copies an `__inout` argument back, so no slot may be filled before it.
+                straight_from = at + 1;
+            } else if instruction.is_copy() {
                 self.read_result_in_place(at);
                 self.write_in_place(at, straight_from);
             } else if instruction.is_call() || instruction.target().is_some() {
@@ -61,7 +64,7 @@ impl Code {
         let Some((number, 0)) = from.temporary() else { return };
         let temporary = self.temporaries[number];
         let made_at = temporary.first as usize;
-        // Only a call reads a parameter slot, so that may be filled early.
+        // Nothing in a straight run reads a parameter slot, so that may be filled early.
         let in_reach = made_at >= straight_from && (made_at + 1 == at || to.is_parameter());
         let maker = &mut self.instructions[made_at];
         let Some((operand, words)) = maker.written() else { return };

@@ -14,7 +14,7 @@ use rustc_hash::FxHashMap;
 
 const ERROR_BUILTIN: i32 = 10;
 
-/// The same word of each item of an array.
+/// One word of each item of an array, such as the `y` of each vector.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Column {
     first: Slot,
@@ -49,7 +49,7 @@ pub(super) struct Accessors {
 }
 
 impl Accessors {
-    /// Whether the function in hand lets any at its locals.
+    /// Whether any of them reads or writes a local array of the current function.
     pub(super) fn touch_locals(&self) -> bool {
         self.waiting.iter().any(|(column, ..)| column.first.space == Space::Local)
     }
@@ -60,6 +60,9 @@ impl Lowerer<'_> {
         let (ty, length) = match self.types[whole.ty] {
             Type::Array(item, length) => (item, length),
             _ if whole.ty == Ty::VECTOR => (Ty::FLOAT, 3),
+            Type::Pointer(_) => return self.unsupported("reading through pointers").fail(),
+            _ if self.tree.has_accessors => return self.unsupported("accessors").fail(),
+            _ if whole.ty == Ty::STRING => return self.unsupported("indexing a string").fail(),
             _ => return self.error(format!("{} cannot be indexed", self.show(whole.ty))).fail(),
         };
         let index = self.convert(index, Ty::FLOAT)?;
@@ -86,11 +89,19 @@ impl Lowerer<'_> {
                 let last = outer.last * outer.stride + last * stride;
                 (Column { first: outer.first, stride: 1, last }, self.apply(Op::AddF, row, within))
             }
+            Place::Field { .. } if whole.ty != Ty::VECTOR => {
+                return self
+                    .unsupported("a variable index into a field that is in parentheses")
+                    .fail();
+            }
             Place::Field { entity, field } => {
                 return Ok(Value {
                     ty,
                     place: Place::FieldPart { entity, field, part: self.operand(index) },
                 });
+            }
+            Place::Literal(_) | Place::Pointee(_) if whole.ty != Ty::VECTOR => {
+                return Ok(self.at_offset(whole, ty, 0));
             }
             _ => {
                 let copy = self.hidden_copy(whole);

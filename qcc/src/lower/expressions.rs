@@ -1,38 +1,77 @@
-//! Expressions: the order in which their parts run, and what names and dots mean.
+//! Expressions: the order in which their parts run.
 
 use super::Lowerer;
+use super::conversions::Test;
 use super::scope::SymbolId;
-use super::types::{Ty, Type};
-use super::values::{Place, Value};
-use crate::index::Key;
-use crate::names::{Name, closest};
+use super::types::Ty;
+use super::values::Value;
+use crate::emit::Slot;
+use crate::names::Name;
 use crate::report::Checked;
-use crate::syntax::{Expr, ExprId, List, Operator, Prefix};
+use crate::syntax::{Expr, ExprId, Flags, Level, List, Operator, Prefix};
 use smallvec::SmallVec;
 
 impl Lowerer<'_> {
     pub(super) fn expression(&mut self, id: ExprId) -> Checked<Value> {
         let (expr, span) = self.tree[id];
-        self.within(span, |this| match expr {
-            Expr::Number(number) => Ok(Value::number(number)),
-            Expr::Vector(parts) => Ok(Value::literal(Ty::VECTOR, this.names.vector(parts))),
-            Expr::String(text) => {
-                Ok(Value::literal(Ty::STRING, [this.image.string(text, this.names), 0, 0]))
+        self.within(span, |this| {
+            match expr {
+                Expr::Number(number) => Ok(Value::number(number)),
+                Expr::Vector(parts) => Ok(Value::literal(Ty::VECTOR, this.names.vector(parts))),
+                Expr::String(text)
+                    if this.flags.has(Flags::EMPTY_STRING_IS_NULL)
+                        && this.names.text(text).is_empty() =>
+                {
+                    Ok(Value::zero(Ty::STRING))
+                }
+                Expr::String(text) => {
+                    Ok(Value::literal(Ty::STRING, [this.image.string(text, this.names), 0, 0]))
+                }
+                Expr::Integer(number) => Ok(Value::integer(number)),
+                Expr::Name(name) if let Some(value) = this.implicit_name(name) => Ok(value),
+                Expr::Name(name) => this.name(name).map(|(_, value)| value),
+                Expr::Enumerator(owner, name) => this.enumerator(owner, name),
+                Expr::Group(inner) => this.expression(inner),
+                Expr::Construct(parts) | Expr::Braces(parts) => this.construct(parts),
+                Expr::Member(..) | Expr::Index(..) => this.selection(expr),
+                Expr::Call(callee, arguments) => this.call(callee, arguments, true),
+                Expr::Prefix(prefix @ (Prefix::SizeOf | Prefix::LengthOf), operand) => {
+                    this.measure(prefix, operand)
+                }
+                Expr::Prefix(prefix, operand) => this.prefixed(prefix, operand),
+                Expr::Postfix(operator, operand) => this.postfix(operator, operand),
+                Expr::Binary(operator, left, right) => this.chain(operator, left, right),
+                Expr::Assign(operator, target, value) => this.assignment(operator, target, value),
+                Expr::Conditional(test, yes, no) => this.conditional(test, yes, no),
+                Expr::Sequence(first, second) => this.discard(first).and(this.expression(second)),
+                _ => this.rare_expression(expr),
             }
-            Expr::Name(name) => this.name(name).map(|(_, value)| value),
-            Expr::Enumerator(owner, name) => this.enumerator(owner, name),
-            Expr::Group(inner) => this.expression(inner),
-            Expr::Construct(parts) | Expr::Braces(parts) => this.construct(parts),
-            Expr::Member(whole, member) => this.member(whole, member, None),
-            Expr::Index(whole, index) => this.indexed(whole, index),
-            Expr::Call(callee, arguments) => this.call(callee, arguments),
-            Expr::Prefix(prefix, operand) => this.prefixed(prefix, operand),
-            Expr::Postfix(operator, operand) => this.postfix(operator, operand),
-            Expr::Binary(operator, left, right) => this.chain(operator, left, right),
-            Expr::Assign(operator, target, value) => this.assignment(operator, target, value),
-            Expr::Conditional(test, yes, no) => this.conditional(test, yes, no),
-            Expr::Sequence(first, second) => this.discard(first).and(this.expression(second)),
+            .and_then(|value| this.require_usable(value.ty).and(Ok(value)))
         })
+    }
+
+    #[inline(never)]
+    fn rare_expression(&mut self, expr: Expr) -> Checked<Value> {
+        match expr {
+            Expr::Compound(ty, braces) => {
+                let ty = self.resolve(ty)?;
+                if !self.types.is_aggregate(ty) {
+                    return self.typed(braces, ty);
+                }
+                let made = self.hidden_local(ty);
+                self.initialise(made, braces).and(Ok(made))
+            }
+            Expr::Function(ty, body) => {
+                let ty = ty.map_or(Ok(self.types.action), |ty| self.resolve(ty))?;
+                self.anonymous_function(ty, body)
+            }
+            Expr::SizeOfType(ty) => {
+                self.resolve(ty).map(|ty| Value::integer(4 * self.types.words(ty) as i32))
+            }
+            Expr::Vararg(index, ty) => self.resolve(ty).and_then(|ty| self.vararg(index, ty)),
+            Expr::Omitted => self.error("this argument is left out, and has no default").fail(),
+            _ => self.error("only a struct's members are given by name").fail(),
+        }
     }
 
     /// An expression that must have type `ty`.
@@ -43,7 +82,7 @@ impl Lowerer<'_> {
 
     pub(super) fn condition(&mut self, id: ExprId) -> Checked<Value> {
         let value = self.expression(id)?;
-        self.within(self.tree[id].1, |this| this.truth(value))
+        self.within(self.tree[id].1, |this| this.truth(value, Test::Branch))
     }
 
     /// An expression that is run for its effect.
@@ -53,7 +92,7 @@ impl Lowerer<'_> {
                 self.within(span, |this| this.prefixed(Prefix::Step(operator), operand))?;
             }
             (Expr::Call(callee, arguments), span) => {
-                self.within(span, |this| this.call_for_effect(callee, arguments))?;
+                self.within(span, |this| this.call(callee, arguments, false))?;
             }
             _ => {
                 self.expression(id)?;
@@ -67,6 +106,8 @@ impl Lowerer<'_> {
         let found = self.look_up(name, false)?;
         if self.scope[found.0].awaits_body {
             self.warn_of_no_body(found.0);
+        } else if self.constant {
+            self.complete_early(found.0)?;
         }
         Ok(found)
     }
@@ -104,86 +145,6 @@ impl Lowerer<'_> {
     }
 
     #[inline(never)]
-    fn indexed(&mut self, whole: ExprId, index: ExprId) -> Checked<Value> {
-        // In `e.fields[i]`, the index picks one of an array of fields.
-        if let (Expr::Member(owner, member), span) = self.tree[whole] {
-            return self
-                .within(span.to(self.code.span), |this| this.member(owner, member, Some(index)));
-        }
-        let whole = self.expression(whole)?;
-        self.index_by(whole, Some(index))
-    }
-
-    fn index_by(&mut self, whole: Value, index: Option<ExprId>) -> Checked<Value> {
-        let Some(index) = index else { return Ok(whole) };
-        let index = self.expression(index)?;
-        self.index(whole, index)
-    }
-
-    #[inline(never)]
-    fn member(
-        &mut self,
-        whole: ExprId,
-        member: ExprId,
-        mut index: Option<ExprId>,
-    ) -> Checked<Value> {
-        let (whole, (written, span)) = (self.expression(whole)?, self.tree[member]);
-        if whole.ty != Ty::ENTITY {
-            let part = self.within(span, |this| this.named_part(whole, written))?;
-            return self.index_by(part, index);
-        }
-        let entity = self.operand(whole);
-        let mut field = match written {
-            Expr::Name(name) => self.within(span, |this| this.look_up(name, true))?.1,
-            _ => self.expression(member)?,
-        };
-        if self.types.is_aggregate(field.ty) {
-            field = self.index_by(field, index.take())?;
-        }
-        let Some(ty) = self.types.held(field.ty) else {
-            return self
-                .report
-                .error(span, format!("expected a field, found {}", self.show(field.ty)))
-                .fail();
-        };
-        let place = Place::Field { entity, field: self.operand(field) };
-        self.index_by(Value { ty, place }, index)
-    }
-
-    /// `v.x`, `array.length`, or a member of a struct.
-    #[inline(never)]
-    fn named_part(&mut self, whole: Value, written: Expr) -> Checked<Value> {
-        let Expr::Name(name) = written else { return self.mismatch(whole.ty, Ty::ENTITY) };
-        let mut spelling = None;
-        let index = match self.types[whole.ty] {
-            Type::Array(_, length) if name == Name::LENGTH => {
-                return Ok(Value::number(length as f32));
-            }
-            Type::Struct(number) => {
-                self.index_use(Key::Member(number, name), name);
-                let known = &self.types.structs[number];
-                let found = known.by_name.get(&name).copied();
-                if found.is_none() {
-                    let members = known.members.iter().map(|member| self.names.text(member.0));
-                    spelling = closest(self.names.text(name), members);
-                }
-                found
-            }
-            _ => [Name::X, Name::Y, Name::Z]
-                .iter()
-                .position(|&part| part == name && whole.ty == Ty::VECTOR),
-        };
-        match index.and_then(|index| self.part(whole, index as u32)) {
-            Some(part) => Ok(part),
-            None => {
-                let message =
-                    format!("{} has no member `{}`", self.show(whole.ty), self.names.show(name));
-                self.error(message).suggest(spelling).fail()
-            }
-        }
-    }
-
-    #[inline(never)]
     fn prefixed(&mut self, prefix: Prefix, operand: ExprId) -> Checked<Value> {
         let value = self.expression(operand)?;
         match prefix {
@@ -217,10 +178,31 @@ impl Lowerer<'_> {
         let mut result = self.expression(left);
         for &(operator, right, span) in steps.iter().rev() {
             self.code.span = span;
+            if operator.level() == Level::Logical
+                && self.flags.has(Flags::SHORT_CIRCUIT)
+                && !self.constant
+            {
+                result = result.and_then(|left| self.short_circuit(operator, left, right));
+                continue;
+            }
             let (a, b) = (result.map(|value| self.load(value)), self.expression(right));
             result = a.and_then(|a| self.binary(operator, a, b?));
         }
         result
+    }
+
+    /// `&&` or `||`, whose right side runs only if the left has not settled the result.
+    #[inline(never)]
+    fn short_circuit(&mut self, operator: Operator, left: Value, right: ExprId) -> Checked<Value> {
+        let left = self.truth(left, Test::Logic).map(|left| self.load(left))?;
+        let (settles, end, result) =
+            (operator == Operator::Or, self.code.label(), self.code.temporary(1));
+        self.copy(Value::number(settles.into()), result);
+        self.branch(left, settles, end);
+        let both = self.expression(right).and_then(|right| self.binary(operator, left, right))?;
+        self.copy(both, result);
+        self.code.place(end);
+        Ok(Value::at(Ty::FLOAT, result))
     }
 
     #[inline(never)]
@@ -240,29 +222,46 @@ impl Lowerer<'_> {
     }
 
     #[inline(never)]
-    fn conditional(&mut self, test: ExprId, yes: ExprId, no: ExprId) -> Checked<Value> {
-        let test = self.condition(test)?;
+    fn conditional(&mut self, test: ExprId, yes: Option<ExprId>, no: ExprId) -> Checked<Value> {
+        let tested = self.expression(test).map(|value| self.load(value))?;
+        let truth = self.within(self.tree[test].1, |this| this.truth(tested, Test::Branch))?;
+        let first = |this: &mut Self| yes.map_or(Ok(tested), |yes| this.expression(yes));
         if self.constant {
             let (chosen, yes, no) =
-                (self.require_known(test)?, self.expression(yes)?, self.expression(no)?);
+                (self.require_known(truth)?, first(self)?, self.expression(no)?);
             return Ok(if chosen[0] != 0 { yes } else { no });
         }
-        let (otherwise, end, result) =
-            (self.code.label(), self.code.label(), self.code.temporary(3));
-        self.branch(test, false, otherwise);
-        let first = self.expression(yes)?;
-        if self.types.is_aggregate(first.ty) {
-            return self.unsupported("choosing between structs or arrays with `?:`").fail();
+        let (otherwise, end) = (self.code.label(), self.code.label());
+        self.branch(truth, false, otherwise);
+        let mut first = first(self)?;
+        if first.ty == Ty::INT && self.known(first).is_some() {
+            first = self.convert(first, Ty::FLOAT)?;
         }
-        self.copy(first, result);
+        let is_aggregate = self.types.is_aggregate(first.ty);
+        let result = if is_aggregate {
+            self.code.local(self.types.words(first.ty))
+        } else {
+            self.code.temporary(3)
+        };
+        self.copy_whole(first, result);
         self.code.jump(end);
         self.code.place(otherwise);
         let mut second = self.expression(no)?;
-        if second.ty != first.ty && !(self.is_null(first) && self.types.words(second.ty) == 1) {
-            second = self.convert(second, first.ty)?;
+        if !(self.is_null(first)
+            && self.types.words(second.ty) == 1
+            && !self.types.is_aggregate(second.ty)
+            && second.ty != Ty::INT)
+        {
+            second = self.force(second, first.ty)?;
         }
-        self.copy(second, result);
+        self.copy_whole(second, result);
         self.code.place(end);
         Ok(Value::at(second.ty, result))
+    }
+
+    fn copy_whole(&mut self, value: Value, to: Slot) {
+        for (offset, piece) in self.pieces(value) {
+            self.copy(piece, to.plus(offset));
+        }
     }
 }

@@ -1,19 +1,26 @@
 //! Declarations at the top level: variables, constants, fields, functions and builtins.
 
 use super::Lowerer;
+use super::bodies::Definition;
 use super::scope::{Scope, SymbolId};
-use super::types::{Ty, Type};
-use super::values::{Place, Value};
-use crate::emit::{Mutability, Slot};
-use crate::names::{Name, PARTS};
+use super::types::Ty;
+use super::values::Place;
+use crate::emit::Mutability;
 use crate::report::Checked;
-use crate::syntax::{Declaration, Declarator, ExprId, Ident, Initial, Qualifiers};
-use pegasus_progs::{Def, Kind};
+use crate::syntax::{Declaration, Declarator, ExprId, Ident, Initial, Qualifiers, TypeExpr};
+use pegasus_progs::Kind;
 
 /// Work that must wait until every global is declared.
 pub(super) enum Deferred {
-    Initialiser { item: u32, symbol: SymbolId, value: ExprId, mutability: Mutability },
-    Body(super::functions::Body),
+    Initialiser {
+        item: u32,
+        symbol: SymbolId,
+        value: ExprId,
+        mutability: Mutability,
+    },
+    Function(Definition),
+    /// It was needed early.
+    Done,
 }
 
 impl Lowerer<'_> {
@@ -27,14 +34,24 @@ impl Lowerer<'_> {
         declaration: &Declaration,
         declare: fn(&mut Self, &Declaration, &Declarator, Ty) -> Checked,
     ) {
+        let declarators = &self.tree.declarators[declaration.declarators];
+        // `struct name;` promises a type, and needs nothing.
+        if declarators.is_empty() && matches!(self.tree[declaration.base].0, TypeExpr::Named(_)) {
+            return;
+        }
         let base = self.resolve(declaration.base).ok();
-        for declarator in &self.tree.declarators[declaration.declarators] {
+        if let Some(fields) =
+            base.filter(|&ty| declarators.is_empty() && self.types.holds_fields(ty))
+        {
+            self.declare_member_fields(fields);
+            self.function.failed |= self.check_size().is_err();
+        }
+        for declarator in declarators {
             let declared = base.and_then(|base| {
                 let result = self.within(declarator.ident.span, |this| {
-                    let ty = this.shaped(base, declarator)?;
+                    let ty = this.shaped(base, declarator.shape, declarator.initial)?;
                     if declaration.qualifiers.has(Qualifiers::TYPEDEF) {
-                        this.scope.types.insert(declarator.ident.name, ty);
-                        this.index_type(Some(declarator.ident), ty);
+                        this.name_type(Some(declarator.ident), ty);
                         return Ok(());
                     }
                     declare(this, declaration, declarator, ty).and(this.check_size())
@@ -56,66 +73,125 @@ impl Lowerer<'_> {
         ty: Ty,
     ) -> Checked {
         let (qualifiers, Declarator { ident, initial, .. }) = (declaration.qualifiers, *declarator);
-        let is_defined = !matches!(initial, Initial::None);
+        let is_defined = !matches!(initial, Initial::None) && !qualifiers.has(Qualifiers::STRIP);
         let earlier = match qualifiers.has(Qualifiers::STATIC) {
             true => self.find(ident.name, Scope::file_static),
             false => self.find(ident.name, Scope::global),
         };
         let symbol = match earlier {
             None => self.new_global(ident, ty, qualifiers, is_defined),
-            Some((id, value)) if !self.can_redeclare(value.ty, ty) => {
-                let (name, first) = (self.names.show(ident.name), self.scope[id].ident.span);
-                let message =
-                    format!("`{name}` was {}, and is now {}", self.show(value.ty), self.show(ty));
-                return self.error(message).see(first, "first declared here").fail();
+            Some((id, value)) if value.ty != ty => {
+                match self.change_type(id, value.ty, ty, qualifiers, declarator)? {
+                    Some(symbol) => symbol,
+                    None => return Ok(()),
+                }
             }
-            Some((id, _)) if self.scope[id].ident.name == ident.name && self.has_slot(id) => id,
-            Some((id, _)) => return if is_defined { self.redefined(ident, id) } else { Ok(()) },
+            Some((id, value))
+                if self.scope[id].ident.name == ident.name
+                    && matches!(value.place, Place::Slot(_)) =>
+            {
+                id
+            }
+            // It is a member of an enum, or a part of a vector.
+            Some((id, value)) => {
+                let Initial::Value(again) = initial else { return Ok(()) };
+                let is_same = Some(self.constant(again, ty)?) == self.known(value);
+                return if is_same { Ok(()) } else { self.redefined(ident, id) };
+            }
         };
         self.note_defaults(symbol, declaration, declarator)?;
-        if !is_defined {
+        let entry = &mut self.scope[symbol];
+        for lasting in
+            [Qualifiers::ACCUMULATE, Qualifiers::NOREF].into_iter().filter(|&it| qualifiers.has(it))
+        {
+            entry.qualifiers = entry.qualifiers.with(lasting);
+        }
+        // A weak definition gives way to any other, and a weak wrapper needs nothing to wrap.
+        if !is_defined
+            || qualifiers.has(Qualifiers::WEAK) && entry.defined != qualifiers.has(Qualifiers::WRAP)
+        {
             return Ok(());
         }
-        let may_vary = qualifiers.has(Qualifiers::VAR.with(Qualifiers::NOSAVE))
+        entry.defined &= !entry.is_weak || entry.qualifiers.has(Qualifiers::ACCUMULATE);
+        self.define_global(symbol, qualifiers, declarator, ty)
+    }
+
+    fn define_global(
+        &mut self,
+        symbol: SymbolId,
+        qualifiers: Qualifiers,
+        declarator: &Declarator,
+        ty: Ty,
+    ) -> Checked {
+        let ident = declarator.ident;
+        let is_variable = qualifiers.with(self.scope[symbol].qualifiers).has(Qualifiers::VAR)
+            || self.engine_writes(symbol);
+        let may_vary = (is_variable || qualifiers.has(Qualifiers::NOSAVE))
             && !qualifiers.has(Qualifiers::CONST);
         let is_assigned =
             self.scope.is_assigned(ident.name) && (may_vary || !self.types.holds_fields(ty));
-        let mutability = if is_assigned || qualifiers.has(Qualifiers::VAR) {
-            Mutability::Initialised
+        let mutability =
+            if is_assigned || is_variable { Mutability::Initialised } else { Mutability::Constant };
+        if let Initial::Value(value) = declarator.initial {
+            self.define_value(symbol, ident, value, mutability)?;
         } else {
-            Mutability::Constant
-        };
-        match initial {
-            Initial::Value(value) => self.define_value(symbol, ident, value, mutability),
-            _ => self
-                .define_function(symbol, declaration, declarator, ty)
-                .map(|()| self.set_mutability(symbol, mutability)),
-        }?;
+            self.define_function(symbol, qualifiers, declarator, ty)?;
+            self.set_mutability(symbol, mutability);
+        }
         let entry = &mut self.scope[symbol];
         (entry.defined, entry.awaits_body, entry.ident) = (true, false, ident);
+        entry.is_weak = qualifiers.has(Qualifiers::WEAK);
         entry.looks_constant =
             !may_vary && (!self.types.is_aggregate(ty) || qualifiers.has(Qualifiers::CONST));
         Ok(())
     }
 
-    /// Two declarations of a function may differ in which parameters are optional.
-    fn can_redeclare(&self, old: Ty, new: Ty) -> bool {
-        let signatures = self.types.signature(old).zip(self.types.signature(new));
-        old == new
-            || signatures.is_some_and(|(old, new)| {
-                (old.result, &old.parameters) == (new.result, &new.parameters)
-            })
-    }
-
-    fn has_slot(&self, symbol: SymbolId) -> bool {
-        matches!(self.scope[symbol].value.place, Place::Slot(_))
-    }
-
-    pub(super) fn slot_of(&self, symbol: SymbolId) -> Slot {
-        match self.scope[symbol].value.place {
-            Place::Slot(slot) => slot,
-            _ => unreachable!("only an enum's members have no slot, and they are not redeclared"),
+    /// Settles a declaration whose type is not that of the first. Gives the symbol to go on with,
+    /// or none if the declaration is ignored.
+    fn change_type(
+        &mut self,
+        earlier: SymbolId,
+        old: Ty,
+        new: Ty,
+        qualifiers: Qualifiers,
+        &Declarator { ident, initial, .. }: &Declarator,
+    ) -> Checked<Option<SymbolId>> {
+        let has_body = matches!(initial, Initial::Body(_));
+        let [old_function, new_function] =
+            [old, new].map(|ty| self.types.signature(self.types.held(ty).unwrap_or(ty)));
+        let functions =
+            old_function.zip(new_function).filter(|_| self.types.kind(old) == self.types.kind(new));
+        if let Some((first, second)) =
+            functions.filter(|(first, second)| first.differs_only_in_optional(second))
+        {
+            if second.parameters.len() > first.parameters.len() {
+                self.scope[earlier].value.ty = new;
+            }
+            return Ok(Some(earlier));
         }
+        // Headers and mods often disagree on a builtin, and a mod need not know every name in a header.
+        let is_header =
+            matches!(initial, Initial::Builtin(..)) || qualifiers.has(Qualifiers::NOREF);
+        let (was, is) = (self.show(old), self.show(new));
+        if self.scope[earlier].qualifiers.has(Qualifiers::NOREF) {
+            self.warn_of_redeclaration(
+                ident,
+                earlier,
+                &format!("was {was}, and from here on is {is}"),
+            );
+            return Ok(Some(self.new_global(
+                ident,
+                new,
+                qualifiers,
+                !matches!(initial, Initial::None),
+            )));
+        } else if functions.is_some() && is_header && !has_body {
+            self.warn_of_redeclaration(ident, earlier, &format!("stays {was}, and is not {is}"));
+            return Ok(Some(earlier).filter(|&id| !self.scope[id].defined));
+        }
+        let message = format!("`{}` was {was}, and is now {is}", self.names.show(ident.name));
+        let first = self.scope[earlier].ident.span;
+        self.error(message).see(first, "first declared here").fail()
     }
 
     pub(super) fn redefined<T>(&mut self, ident: Ident, earlier: SymbolId) -> Checked<T> {
@@ -123,112 +199,6 @@ impl Lowerer<'_> {
             .report
             .error(ident.span, format!("`{}` is defined twice", self.names.show(ident.name)));
         error.see(self.scope[earlier].ident.span, "first defined here").fail()
-    }
-
-    pub(super) fn new_global(
-        &mut self,
-        ident: Ident,
-        ty: Ty,
-        qualifiers: Qualifiers,
-        is_defined: bool,
-    ) -> SymbolId {
-        let is_variable = qualifiers.has(Qualifiers::VAR) || self.scope.in_function();
-        let has_part_fields = self.types.held(ty) == Some(Ty::VECTOR) && !is_variable;
-        let slot = self.image.allocate(if has_part_fields { 3 } else { self.types.words(ty) });
-        let symbol =
-            self.add_symbol(ident, Value::at(ty, slot), qualifiers.has(Qualifiers::STATIC));
-        let is_assigned = self.scope.is_assigned(ident.name);
-        // The engine's entry points may go without a body.
-        let is_own = self.scope.global(Name::END_SYS_GLOBALS).is_some();
-        let entry = &mut self.scope[symbol];
-        entry.has_part_fields = has_part_fields;
-        entry.awaits_body =
-            self.types.kind(ty) == Kind::Function && is_own && !is_variable && !is_assigned;
-
-        let is_constant = is_defined && !is_variable && !is_assigned;
-        let saved = !is_constant && !qualifiers.has(Qualifiers::NOSAVE);
-        let name = self.image.string(ident.name, self.names);
-        if self.types.holds_fields(ty) && !is_variable {
-            if !is_defined {
-                self.make_fields(ty, slot, name);
-                self.set_mutability(symbol, Mutability::Constant);
-            }
-            self.name_globals(ty, slot, name, false, has_part_fields);
-        } else {
-            self.name_globals(ty, slot, name, saved, false);
-        }
-        symbol
-    }
-
-    /// A string that is `name` followed by `ending`.
-    fn derived_name(&mut self, name: u32, ending: &str) -> u32 {
-        let name = self.image.progs.string(name);
-        let text = [&name[..name.len().min(255)], ending.as_bytes()].concat();
-        self.image.add_string(&text)
-    }
-
-    /// Lists a global for the engine, with each item, member or part under a name of its own.
-    fn name_globals(&mut self, ty: Ty, slot: Slot, name: u32, saved: bool, has_part_fields: bool) {
-        let kind = self.types.kind(ty);
-        if !self.types.is_aggregate(ty) {
-            let saved = saved && !matches!(kind, Kind::Function | Kind::Field | Kind::Pointer);
-            self.image.name_global(kind, saved, slot.index, name);
-        }
-        for index in 0.. {
-            let field_part =
-                (has_part_fields && index < 3).then_some((self.types.float_field, index));
-            let Some((part, offset)) = self.types.part(ty, index).or(field_part) else { return };
-            let name = match self.types[ty] {
-                Type::Array(..) => self.derived_name(name, &format!("[{index}]")),
-                Type::Struct(number) => {
-                    let member =
-                        self.names.show(self.types.structs[number].members[index as usize].0);
-                    self.derived_name(name, &format!(".{member}"))
-                }
-                _ => self.derived_name(name, PARTS[index as usize]),
-            };
-            self.name_globals(part, slot.plus(offset), name, saved, false);
-        }
-    }
-
-    /// Adds a field to every entity, or one for each item of an array.
-    fn make_fields(&mut self, ty: Ty, slot: Slot, name: u32) {
-        if let Type::Array(item, length) = self.types[ty] {
-            for index in 0..length {
-                let name = self.derived_name(name, &format!("[{index}]"));
-                let offset = self.add_field(item, name);
-                self.image.set(slot.plus(index), &[offset]);
-            }
-        } else {
-            let offset = self.add_field(ty, name);
-            let parts = if self.types.held(ty) == Some(Ty::VECTOR) { 3 } else { 1 };
-            self.image.set(slot, &[offset, offset + 1, offset + 2][..parts]);
-        }
-    }
-
-    fn add_field(&mut self, ty: Ty, name: u32) -> u32 {
-        let offset = self.image.progs.entity_words;
-        self.image.progs.entity_words += self.name_field(ty, offset, name);
-        offset
-    }
-
-    /// Lists a field for the engine, which sets it by this name from a map. Gives its size.
-    fn name_field(&mut self, ty: Ty, offset: u32, name: u32) -> u32 {
-        let held = self.types.held(ty).unwrap_or(Ty::FLOAT);
-        let kind = self.types.kind(held);
-        self.image.progs.field_defs.push(Def { kind, saved: false, offset: offset as u16, name });
-        for (part, ending) in (0..).zip(PARTS).filter(|_| kind == Kind::Vector) {
-            let name = self.derived_name(name, ending);
-            self.name_field(self.types.float_field, offset + part, name);
-        }
-        self.types.words(held)
-    }
-
-    pub(super) fn set_mutability(&mut self, symbol: SymbolId, mutability: Mutability) {
-        let entry = self.scope[symbol];
-        let words = if entry.has_part_fields { 3 } else { self.types.words(entry.value.ty) };
-        let first = self.slot_of(symbol).index as usize;
-        self.image.mutability[first..][..words as usize].fill(mutability);
     }
 
     fn define_value(
@@ -244,6 +214,7 @@ impl Lowerer<'_> {
             if entry.defined {
                 return self.redefined(ident, symbol);
             }
+            self.scope[symbol].deferred = Some(self.deferred.len() as u32);
             self.deferred.push(Deferred::Initialiser {
                 item: self.scope.item,
                 symbol,
@@ -260,7 +231,10 @@ impl Lowerer<'_> {
         if entry.defined
             && self.image.progs.globals[slot.index as usize..][..count] != words[..count]
         {
-            return self.redefined(ident, symbol);
+            if !entry.qualifiers.has(Qualifiers::NOREF) {
+                return self.redefined(ident, symbol);
+            }
+            self.warn_of_redeclaration(ident, symbol, "had another value, which this replaces");
         }
         if !entry.defined
             && self.types.kind(ty) == Kind::Field
@@ -275,15 +249,36 @@ impl Lowerer<'_> {
         Ok(())
     }
 
+    fn initialise_global(
+        &mut self,
+        symbol: SymbolId,
+        value: ExprId,
+        mutability: Mutability,
+    ) -> Checked {
+        let result =
+            self.constantly(value, |this| this.initialise(this.scope[symbol].value, value));
+        self.set_mutability(symbol, mutability);
+        result
+    }
+
+    /// Fills in a table during the first pass, as another global's initialiser reads it.
+    #[inline(never)]
+    pub(super) fn complete_early(&mut self, symbol: SymbolId) -> Checked {
+        let at = self.scope[symbol].deferred.map_or(usize::MAX, |at| at as usize);
+        let Some(&Deferred::Initialiser { value, mutability, .. }) = self.deferred.get(at) else {
+            return Ok(());
+        };
+        self.deferred[at] = Deferred::Done;
+        self.initialise_global(symbol, value, mutability)
+    }
+
     pub(super) fn complete(&mut self, deferred: Deferred) -> Checked {
         match deferred {
-            Deferred::Body(body) => self.compile_body(body),
+            Deferred::Done => Ok(()),
+            Deferred::Function(definition) => self.compile_function(&definition),
             Deferred::Initialiser { item, symbol, value, mutability } => {
                 self.enter_item(item, self.scope[symbol].ident.span);
-                let result =
-                    self.constantly(value, |this| this.initialise(this.scope[symbol].value, value));
-                self.set_mutability(symbol, mutability);
-                result
+                self.initialise_global(symbol, value, mutability)
             }
         }
     }

@@ -117,7 +117,7 @@ impl Lowerer<'_> {
         };
         let end = match initial {
             Initial::Value(value) => self.tree[value].1,
-            Initial::Body(_, block) => self.tree[block].1,
+            Initial::Body(body) => self.tree[body].1,
             _ => ident.span,
         };
         let whole = self.sources.extent(self.tree[declaration.base].1.to(end));
@@ -147,7 +147,7 @@ impl Lowerer<'_> {
         else {
             return Vec::new();
         };
-        let idents = self.parameters(list).iter().map(|parameter| parameter.ident);
+        let idents = self.tree.parameters[list.list].iter().map(|parameter| parameter.ident);
         idents
             .map(|ident| ident.map_or(String::new(), |ident| self.names.show(ident.name)))
             .collect()
@@ -171,7 +171,8 @@ impl Lowerer<'_> {
                 Type::Array(item, length) => Shape::Array(item.number(), *length),
                 Type::Struct(number) => {
                     let members = self.types.structs[*number].members.iter();
-                    let keys = members.map(|member| Key::Member(*number, member.0));
+                    let keys =
+                        members.map(|member| Key::Member(self.types.original(*number), member.0));
                     Shape::Struct(keys.filter_map(|key| recorder.find(key)).collect())
                 }
                 Type::Function(signature) => Shape::Function {

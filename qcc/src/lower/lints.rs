@@ -2,7 +2,7 @@
 
 use super::Lowerer;
 use super::scope::{Scope, SymbolId};
-use super::values::Place;
+use super::values::{Place, Value};
 use crate::Warning;
 use crate::emit::{Flow, Space};
 use crate::sources::Span;
@@ -10,6 +10,14 @@ use crate::syntax::{Expr, ExprId, Level, Operator, Prefix};
 
 /// id declared `droptofloor` with two parameters that no engine reads.
 const DROPTOFLOOR: u32 = 34;
+
+/// The builtins that no other engine has, and the extensions that they belong to.
+const OWN_EXTENSIONS: [(std::ops::Range<u32>, &str); 4] = [
+    (810..820, "PEGASUS_STATUSBAR"),
+    (820..840, "PEGASUS_LOOT"),
+    (840..850, "PEGASUS_DOORS"),
+    (850..860, "PEGASUS_PLAYERLIST"),
+];
 
 /// A call with too few arguments. Whether that matters is known once its callee is compiled.
 pub(super) struct ShortCall {
@@ -120,7 +128,7 @@ impl Lowerer<'_> {
         let (expr, span) = self.tree[id];
         let is_idle = match expr {
             Expr::Binary(operator, ..) => operator.level() != Level::Logical,
-            Expr::Prefix(prefix, _) => !matches!(prefix, Prefix::Step(_)),
+            Expr::Prefix(prefix, _) => !matches!(prefix, Prefix::Step(_) | Prefix::Cast(_)),
             Expr::Name(_)
             | Expr::Member(..)
             | Expr::Index(..)
@@ -130,6 +138,39 @@ impl Lowerer<'_> {
         };
         if is_idle {
             self.report.warn(Warning::NoEffect, span, "this value is not used".into());
+        }
+    }
+
+    /// A saved game holds a null global string as `""`, which loads as true. Fields keep their nulls.
+    pub(super) fn warn_of_null_test(&mut self, string: Value) {
+        if let Place::Slot(slot) = string.place
+            && let Some(ident) = self.saved_strings.remove(&slot)
+        {
+            let name = self.names.show(ident.name);
+            let message =
+                format!("`{name}` is true here once a game is loaded, even if it was never set");
+            let warning = self.report.warn(Warning::NullString, self.code.span, message);
+            warning.help(format!("test `{name} != \"\"`"));
+        }
+    }
+
+    /// Warns of the first use of each extension that only pegasus has, if its name is nowhere.
+    pub(super) fn warn_of_unguarded(&mut self, function: Value) {
+        let entry = self
+            .known(function)
+            .and_then(|[number, ..]| self.image.progs.functions.get(number as usize));
+        let Some(number) = entry.and_then(|entry| entry.builtin()) else { return };
+        if let Some((_, extension)) =
+            OWN_EXTENSIONS.iter().find(|(numbers, _)| numbers.contains(&number))
+            && self.names.find(extension.as_bytes()).is_none()
+            && !self.unguarded.contains(extension)
+        {
+            self.unguarded.push(extension);
+            let message =
+                "only pegasus has this builtin, and any other engine stops at a call of it";
+            let warning =
+                self.report.warn(Warning::UnguardedBuiltin, self.code.span, message.into());
+            warning.help(format!("first test `checkextension(\"{extension}\")`"));
         }
     }
 

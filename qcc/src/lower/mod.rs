@@ -4,18 +4,25 @@
 //! second fills in the tables that may name later functions, and compiles each function's body.
 
 mod arrays;
+mod bodies;
 mod calls;
+mod conversions;
 mod expressions;
 mod functions;
 mod globals;
 mod indexing;
 mod initialisers;
+mod intrinsics;
 mod lints;
+mod locals;
 mod operators;
+mod paths;
 mod resolve;
 mod scope;
 mod statement_lints;
 mod statements;
+mod states;
+mod storage;
 mod types;
 mod values;
 
@@ -25,16 +32,18 @@ use crate::limits::{MAX_STATEMENTS, MAX_TREE_DEPTH, MAX_WORDS};
 use crate::names::{Name, Names};
 use crate::report::{Checked, Failed, Problem, Report};
 use crate::sources::{Sources, Span};
-use crate::syntax::Tree;
+use crate::syntax::{CaseId, Flags, Ident, Tree};
 use crate::{Optimisation, Session};
 use rustc_hash::FxHashMap;
 use types::{Ty, Types};
+use values::Value;
 
 pub(crate) fn lower(
     tree: &Tree,
     session: &mut Session,
     autoproto: bool,
     level: Optimisation,
+    splits_vectors: bool,
 ) -> Image {
     let Session { sources, names, report, index } = session;
     let mut lowerer = Lowerer {
@@ -44,6 +53,8 @@ pub(crate) fn lower(
         report,
         index: index.as_mut(),
         level,
+        splits_vectors,
+        flags: Flags::NONE,
         types: Types::new(),
         scope: scope::Scope::new(tree, names, autoproto),
         image: Image::new(names),
@@ -51,8 +62,11 @@ pub(crate) fn lower(
         function: Function::default(),
         accessors: arrays::Accessors::default(),
         short_calls: Vec::new(),
+        unguarded: Vec::new(),
         autocvars: FxHashMap::default(),
         extra_arguments: None,
+        result_areas: FxHashMap::default(),
+        saved_strings: FxHashMap::default(),
         deferred: Vec::new(),
         file_names: vec![0; sources.files.len()],
         constant: false,
@@ -71,6 +85,9 @@ struct Lowerer<'a> {
     report: &'a mut Report,
     index: Option<&'a mut Recorder>,
     level: Optimisation,
+    /// A vector literal is copied as three floats, which takes longer but fewer globals.
+    splits_vectors: bool,
+    flags: Flags,
     types: Types,
     scope: scope::Scope,
     image: Image,
@@ -78,9 +95,16 @@ struct Lowerer<'a> {
     function: Function,
     accessors: arrays::Accessors,
     short_calls: Vec<lints::ShortCall>,
-    autocvars: FxHashMap<(Name, Ty), values::Value>,
+    /// The extensions that have been warned of.
+    unguarded: Vec<&'static str>,
+    /// The globals that `autocvar` has made, by their names.
+    autocvars: FxHashMap<Vec<u8>, Value>,
     /// The globals for arguments past the engine's eight.
     extra_arguments: Option<Slot>,
+    /// The globals for a result that is a struct, by its size in words.
+    result_areas: FxHashMap<u32, Slot>,
+    /// The strings that a saved game holds, until a test of one has been warned of.
+    saved_strings: FxHashMap<Slot, Ident>,
     /// What the first pass leaves for the second.
     deferred: Vec<globals::Deferred>,
     /// Each file's name as a string, or 0.
@@ -88,14 +112,27 @@ struct Lowerer<'a> {
     /// The expression in hand must be constant, and a store sets a global's first value.
     constant: bool,
     depth: u32,
-    /// How many statements earlier functions had before they were optimised, and what was spent.
+    /// The work so far: earlier functions' statements before optimising, and what was [spent](Self::spend).
     statements: usize,
 }
 
 /// What is known of the function in hand.
 #[derive(Default)]
 struct Function {
+    ident: Option<Ident>,
     result: Ty,
+    /// What `return = a` sets, and `return;` gives.
+    result_variable: Option<Value>,
+    /// Each `__inout` or `__out` parameter, and its first slot.
+    outputs: Vec<(Value, usize)>,
+    /// The arguments past the named ones, as an array of vectors, and their number.
+    varargs: Option<Value>,
+    vararg_count: Option<Value>,
+    /// Each name in a `goto` or a label, and where it is first used if it has yet to be placed.
+    labels: FxHashMap<Name, (Label, Option<Span>)>,
+    cases: FxHashMap<CaseId, Label>,
+    /// The innermost loop is a `do`.
+    in_do_loop: bool,
     break_to: Option<Label>,
     continue_to: Option<Label>,
     /// One of its statements has an error, so its flow is unknown.
@@ -111,17 +148,22 @@ impl Lowerer<'_> {
             self.enter_item(item, self.tree[declaration.base].1);
             self.declare_globals(declaration);
         }
-        for deferred in std::mem::take(&mut self.deferred) {
-            if self.report.stopped {
-                return;
+        // A function within another adds to the list.
+        while !self.deferred.is_empty() {
+            for deferred in std::mem::take(&mut self.deferred) {
+                if self.report.stopped {
+                    return;
+                }
+                let _reported = self.complete(deferred).and(self.check_size());
             }
-            let _reported = self.complete(deferred).and(self.check_size());
         }
         self.warn_of_short_calls();
     }
 
     fn enter_item(&mut self, item: u32, span: Span) {
         (self.scope.item, self.scope.file) = (item, self.sources.file_at(span.start));
+        self.flags = self.tree.items[item as usize].flags;
+        self.function = Function::default();
         self.code.clear();
         self.code.span = span;
     }
@@ -157,8 +199,7 @@ impl Lowerer<'_> {
     #[cold]
     fn too_much<T>(&mut self, span: Span) -> Checked<T> {
         self.check_size()?;
-        self.report.fatal(span, format!("this is nested more than {MAX_TREE_DEPTH} deep"));
-        Err(Failed)
+        self.report.too_deep(span)
     }
 
     /// Counts work on whole arrays and structs, which a few words of source can ask for.

@@ -1,12 +1,13 @@
 //! What each operator does with each type, in id's opcodes.
 
 use super::Lowerer;
+use super::conversions::Test;
 use super::types::{Ty, Type};
 use super::values::{Place, Value};
-use crate::emit::{Label, truncate};
+use crate::emit::truncate;
 use crate::names::Name;
 use crate::report::Checked;
-use crate::syntax::{Operator, Prefix};
+use crate::syntax::{Flags, Level, Operator, Prefix};
 use pegasus_progs::{Kind, Op};
 
 /// The opcode for `operator`, where one does the whole job.
@@ -40,25 +41,64 @@ fn opcode(operator: Operator, left: Kind, right: Kind) -> Option<Op> {
     })
 }
 
+/// The result of an operator on two whole numbers, unless it has none.
+fn fold_integers(operator: Operator, a: i32, b: i32) -> Option<i32> {
+    use Operator::*;
+    Some(match operator {
+        Add => a.wrapping_add(b),
+        Subtract => a.wrapping_sub(b),
+        Multiply => a.wrapping_mul(b),
+        Divide => a.checked_div(b)?,
+        Remainder => a.checked_rem(b)?,
+        BitAnd => a & b,
+        BitOr => a | b,
+        BitXor => a ^ b,
+        BitClear => a & !b,
+        ShiftLeft => a.wrapping_shl(b as u32),
+        ShiftRight => a.wrapping_shr(b as u32),
+        _ => return None,
+    })
+}
+
 impl Lowerer<'_> {
     pub(super) fn binary(&mut self, operator: Operator, a: Value, b: Value) -> Checked<Value> {
         let kinds = (self.types.kind(a.ty), self.types.kind(b.ty));
-        if [a.ty, b.ty].contains(&Ty::INT) {
-            return self.unsupported("arithmetic on `int`").fail();
-        } else if [a.ty, b.ty].contains(&Ty::VARIANT) {
-            return self.error("cast this `__variant` to the type that it holds").fail();
-        } else if let Some(op) = opcode(operator, kinds.0, kinds.1) {
+        let is_plain = ![a.ty, b.ty].iter().any(|ty| matches!(*ty, Ty::INT | Ty::VARIANT));
+        if let Some(op) = opcode(operator, kinds.0, kinds.1).filter(|_| is_plain) {
             return Ok(self.apply(op, a, b));
         }
         let (a, b) = (self.load(a), self.load(b));
         Ok(match (operator, kinds) {
             (Operator::And | Operator::Or, _) => {
-                let (a, b) = (self.truth(a)?, self.truth(b)?);
+                let (a, b) = (self.truth(a, Test::Logic)?, self.truth(b, Test::Logic)?);
                 self.apply(if operator == Operator::And { Op::And } else { Op::Or }, a, b)
             }
+            _ if !is_plain => self.mixed(operator, a, b)?,
             (Operator::Divide, (Kind::Vector, Kind::Float)) => {
                 let inverse = self.apply(Op::DivF, Value::number(1.0), b);
                 self.apply(Op::MulVF, a, inverse)
+            }
+            (Operator::Remainder, (Kind::Float, Kind::Float))
+                if let Some(result) = self.own_remainder(a, b) =>
+            {
+                result?
+            }
+            (Operator::Power, (Kind::Float, Kind::Float)) => match self.known_pair(a, b) {
+                Some([a, b]) => Value::number(f64::from(a).powf(b.into()) as f32),
+                None => self
+                    .call_helper(Name::POW, &[a, b], Ty::FLOAT)
+                    .unwrap_or_else(|| self.error("this needs a function `pow`").fail())?,
+            },
+            (Operator::Cross, (Kind::Vector, Kind::Vector)) => {
+                let parts = [[1, 2], [2, 0], [0, 1]].map(|[i, j]| {
+                    let [first, second] = [[i, j], [j, i]].map(|[i, j]| {
+                        let (a, b) =
+                            (self.at_offset(a, Ty::FLOAT, i), self.at_offset(b, Ty::FLOAT, j));
+                        self.apply(Op::MulF, a, b)
+                    });
+                    self.apply(Op::SubF, first, second)
+                });
+                self.vector_of(parts)
             }
             (Operator::Remainder, (Kind::Float, Kind::Float)) => {
                 let quotient = self.apply(Op::DivF, a, b);
@@ -90,41 +130,101 @@ impl Lowerer<'_> {
                 self.vector_of(parts)
             }
             (Operator::ShiftLeft | Operator::ShiftRight, (Kind::Float, Kind::Float)) => {
-                self.shift(operator == Operator::ShiftLeft, a, b)?
+                self.shift(operator, a, b)?
             }
-            (Operator::Equal | Operator::NotEqual, (left, right))
-                if let Some(op) = opcode(operator, left, left)
-                    .filter(|_| self.is_null(b))
-                    .or(opcode(operator, right, right).filter(|_| self.is_null(a))) =>
-            {
-                let other = if self.is_null(b) { a } else { b };
-                self.apply(op, other, Value::zero(other.ty))
-            }
-            _ => {
-                let (a, b) = (self.show(a.ty), self.show(b.ty));
-                return self.error(format!("this operator does not take {a} and {b}")).fail();
-            }
+            _ => self.mixed(operator, a, b)?,
         })
     }
 
-    /// No opcode shifts, so a variable is shifted by the mod's own `bitshift`, as in fteqcc.
-    fn shift(&mut self, left: bool, a: Value, b: Value) -> Checked<Value> {
-        if let Some((a, b)) = self.known(a).zip(self.known(b)) {
-            let [bits, count] = [a, b].map(|words| truncate(f32::from_bits(words[0])));
-            let shift = if left { i32::wrapping_shl } else { i32::wrapping_shr };
-            return Ok(Value::number(shift(bits, count as u32) as f32));
-        }
-        let Some(id) = self.scope.global(Name::BITSHIFT) else {
-            let error = self.error("only constants can be shifted");
-            return error.help("or declare `float bitshift(float number, float count)`").fail();
+    /// An operator whose operands must first be brought to one type.
+    fn mixed(&mut self, operator: Operator, a: Value, b: Value) -> Checked<Value> {
+        use Operator::*;
+        let is_equality = matches!(operator, Equal | NotEqual);
+        let is_bitwise =
+            matches!(operator, BitAnd | BitOr | BitXor | BitClear | ShiftLeft | ShiftRight);
+        let is_whole =
+            |value| self.known(value).is_some_and(|[bits, ..]| f32::from_bits(bits).fract() == 0.0);
+        let [left, right] = match (a.ty, b.ty) {
+            (Ty::INT, Ty::INT) => return self.integers(operator, a, b),
+            (Ty::INT, Ty::FLOAT) if (is_bitwise || is_equality) && is_whole(b) => [Ty::INT; 2],
+            (Ty::FLOAT, Ty::INT) if is_equality && is_whole(a) => [Ty::INT; 2],
+            (Ty::INT, Ty::FLOAT | Ty::VECTOR) => [Ty::FLOAT, b.ty],
+            (Ty::FLOAT | Ty::VECTOR, Ty::INT) => [a.ty, Ty::FLOAT],
+            (Ty::VARIANT, Ty::VARIANT) => [Ty::FLOAT; 2],
+            (Ty::VARIANT, other) | (other, Ty::VARIANT) => [other; 2],
+            (Ty::FLOAT, Ty::VECTOR) | (Ty::VECTOR, Ty::FLOAT)
+                if is_equality
+                    || matches!(operator, Add | Subtract | BitAnd | BitOr | BitXor | BitClear) =>
+            {
+                [Ty::VECTOR; 2]
+            }
+            (other, _) if is_equality && self.is_null(b) => [other; 2],
+            (_, other) if is_equality && self.is_null(a) => [other; 2],
+            (pointer, _) if self.types.kind(pointer) == Kind::Pointer => {
+                return self.unsupported("arithmetic on pointers").fail();
+            }
+            _ if self.flags.has(Flags::LAX) => [Ty::FLOAT; 2],
+            unchanged => unchanged.into(),
         };
-        let count = if left { b } else { self.prefix(Prefix::Minus, b)? };
-        let span = self.code.span;
-        self.call_with(
-            self.scope[id].value,
-            Some(id),
-            [(a, span), (count, span)].into_iter().collect(),
-        )
+        if (left, right) == (a.ty, b.ty) || [left, right].contains(&Ty::VOID) {
+            let (a, b) = (self.show(a.ty), self.show(b.ty));
+            return self.error(format!("this operator does not take {a} and {b}")).fail();
+        }
+        let (a, b) = (self.convert(a, left)?, self.convert(b, right)?);
+        self.binary(operator, a, b)
+    }
+
+    /// Version 6 can compare two variables that are `int`, and no more.
+    fn integers(&mut self, operator: Operator, a: Value, b: Value) -> Checked<Value> {
+        match self.known(a).zip(self.known(b)).map(|(a, b)| (a[0] as i32, b[0] as i32)) {
+            Some((a, b)) if let Some(result) = fold_integers(operator, a, b) => {
+                Ok(Value::integer(result))
+            }
+            Some((a, b)) if operator.level() == Level::Comparison => {
+                self.binary(operator, Value::number(f32::from(a.cmp(&b) as i8)), Value::number(0.0))
+            }
+            _ if let Some(op) = opcode(operator, Kind::Function, Kind::Function) => {
+                Ok(self.apply(op, a, b))
+            }
+            _ => self.unsupported("arithmetic on `int`").fail(),
+        }
+    }
+
+    fn known_pair(&self, a: Value, b: Value) -> Option<[f32; 2]> {
+        Some([self.known(a)?, self.known(b)?].map(|words| f32::from_bits(words[0])))
+    }
+
+    /// As in fteqcc, `%` calls a function `mod` that the program has. The builtin does as we do.
+    fn own_remainder(&mut self, a: Value, b: Value) -> Option<Checked<Value>> {
+        let [number, ..] = self.known(self.scope[self.scope.global(Name::MOD)?].value)?;
+        let has_body = self.image.progs.functions.get(number as usize)?.first_statement > 0;
+        let is_inside = self.function.ident.is_some_and(|own| own.name == Name::MOD);
+        if !has_body || is_inside || self.known_pair(a, b).is_some() {
+            return None;
+        }
+        self.call_helper(Name::MOD, &[a, b], Ty::FLOAT)
+    }
+
+    /// No opcode shifts, so a variable needs `pow` and `floor`, or `bitshift`, as in fteqcc.
+    fn shift(&mut self, operator: Operator, a: Value, count: Value) -> Checked<Value> {
+        let is_left = operator == Operator::ShiftLeft;
+        if let Some(both) = self.known_pair(a, count) {
+            let [bits, count] = both.map(truncate);
+            return Ok(Value::number(fold_integers(operator, bits, count).unwrap_or(0) as f32));
+        } else if self.scope.global(Name::FLOOR).is_some()
+            && let Some(scale) =
+                self.call_helper(Name::POW, &[Value::number(2.0), count], Ty::FLOAT)
+        {
+            let scaled = self.apply(if is_left { Op::MulF } else { Op::DivF }, a, scale?);
+            if let Some(whole) = self.call_helper(Name::FLOOR, &[scaled], Ty::FLOAT) {
+                return whole;
+            }
+        }
+        let count = if is_left { count } else { self.prefix(Prefix::Minus, count)? };
+        self.call_helper(Name::BITSHIFT, &[a, count], Ty::FLOAT).unwrap_or_else(|| {
+            let error = self.error("only constants can be shifted");
+            error.help("or declare `pow`, or `float bitshift(float number, float count)`").fail()
+        })
     }
 
     pub(super) fn prefix(&mut self, prefix: Prefix, value: Value) -> Checked<Value> {
@@ -151,10 +251,29 @@ impl Lowerer<'_> {
             (Prefix::Minus, Kind::Float | Kind::Vector) => {
                 self.binary(Operator::Subtract, Value::zero(value.ty), value)?
             }
+            (Prefix::Complement, _) if value.ty == Ty::INT => {
+                self.binary(Operator::BitXor, value, Value::integer(-1))?
+            }
+            (Prefix::Complement, Kind::Vector) => self.binary(
+                Operator::Subtract,
+                Value::literal(Ty::VECTOR, [(-1_f32).to_bits(); 3]),
+                value,
+            )?,
             (Prefix::Complement, Kind::Float) => {
                 self.binary(Operator::Subtract, Value::number(-1.0), value)?
             }
-            (Prefix::Not, Kind::Float) if value.ty != Ty::INT => not(self, Op::NotF),
+            (Prefix::Untrue, _) => {
+                let truth = self.truth(value, Test::Branch)?;
+                self.apply(Op::NotFnc, truth, Value::VOID)
+            }
+            (Prefix::Not, _) if value.ty == Ty::INT => {
+                self.binary(Operator::Equal, value, Value::integer(0))?
+            }
+            (Prefix::Not, Kind::Float) => not(self, Op::NotF),
+            (Prefix::Not, Kind::Void) => {
+                let truth = self.truth(value, Test::Branch)?;
+                self.apply(Op::NotF, truth, Value::VOID)
+            }
             (Prefix::Not, Kind::Vector) => not(self, Op::NotV),
             (Prefix::Not, Kind::String) => not(self, Op::NotS),
             (Prefix::Not, Kind::Entity) => not(self, Op::NotEnt),
@@ -165,41 +284,6 @@ impl Lowerer<'_> {
                     .fail();
             }
         })
-    }
-
-    fn cast(&mut self, value: Value, to: Ty) -> Checked<Value> {
-        let kind = self.types.kind(value.ty);
-        if matches!(kind, Kind::Function | Kind::Field) && kind == self.types.kind(to) {
-            return Ok(Value { ty: to, ..value });
-        } else if to != Ty::VARIANT || kind == Kind::Void {
-            return self.convert(value, to);
-        }
-        let variant = self.code.temporary(3);
-        self.copy(value, variant);
-        Ok(Value::at(to, variant))
-    }
-
-    /// One word that is zero if the value is false. A string is true unless it is null.
-    pub(super) fn truth(&mut self, value: Value) -> Checked<Value> {
-        match self.types.kind(value.ty) {
-            Kind::Void => {
-                self.error(format!("{} is neither true nor false", self.show(value.ty))).fail()
-            }
-            Kind::Vector => Ok(self.apply(Op::NeV, value, Value::zero(Ty::VECTOR))),
-            _ => Ok(value),
-        }
-    }
-
-    /// Jumps if `test`, which is a [`Self::truth`], is `wanted`.
-    pub(super) fn branch(&mut self, test: Value, wanted: bool, label: Label) {
-        match self.known(test) {
-            Some([bits, ..]) if (bits != 0) == wanted => self.code.jump(label),
-            Some(_) => {}
-            None => {
-                let test = self.operand(test);
-                self.code.jump_if(test, wanted, label);
-            }
-        }
     }
 
     pub(super) fn assign(

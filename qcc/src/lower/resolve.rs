@@ -7,51 +7,64 @@ use crate::index::Key;
 use crate::limits::{MAX_ARGUMENTS, MAX_NESTING, MAX_WORDS};
 use crate::report::{Checked, Failed};
 use crate::syntax::{
-    Declaration, Declarator, Expr, Ident, Initial, List, Parameter, Parameters, Qualifiers, Shape,
-    TypeExpr, TypeExprId,
+    Declaration, Declarator, Expr, Ident, Initial, List, Parameters, Qualifiers, Shape, TypeExpr,
+    TypeExprId,
 };
 
-impl<'a> Lowerer<'a> {
+impl Lowerer<'_> {
     pub(super) fn resolve(&mut self, id: TypeExprId) -> Checked<Ty> {
         let (written, span) = self.tree[id];
         self.within(span, |this| match written {
             TypeExpr::Basic(basic) => Ok(Ty::basic(basic)),
-            // The parser takes a name for a type's only after its definition, which must have failed.
+            // The parser has seen a definition or a promise of it, which may have failed.
             TypeExpr::Named(name) => match this.scope.types.get(&name) {
                 Some(&ty) => {
                     this.index_use(Key::Type(name), name);
                     Ok(ty)
                 }
                 None if this.report.failed() => Err(Failed),
-                None => this.error("this type is not defined yet").fail(),
+                None => this.error(format!("the type `{}` is not defined", this.names.show(name))).fail(),
             },
+            TypeExpr::Alias(ident, base) => this.resolve(base).map(|ty| this.name_type(Some(ident), ty)),
             TypeExpr::Field(held) => {
-                let held = this.resolve(held).and_then(|ty| this.single(ty, "struct fields"))?;
-                this.make_type(Type::Field(held))
+                let field = this.resolve(held).map(|held| this.types.field_of(held))?;
+                this.within_limits(field)
             }
             TypeExpr::Pointer(held) => {
-                let held =
-                    this.resolve(held).and_then(|ty| this.single(ty, "pointers to structs"))?;
+                // It may point to a struct that is not defined yet.
+                let is_promised = matches!(this.tree[held].0, TypeExpr::Named(name) if !this.scope.types.contains_key(&name));
+                let held = if is_promised { Ty::VOID } else { this.resolve(held)? };
                 this.make_type(Type::Pointer(held))
             }
             TypeExpr::Function(result, parameters) => {
                 let result = this.resolve(result)?;
                 this.function_type(result, parameters)
             }
-            TypeExpr::Struct(ident, members) => {
-                let ty = this.define_struct(members)?;
-                this.scope.types.extend(ident.map(|ident| (ident.name, ty)));
-                this.index_type(ident, ty);
-                Ok(ty)
+            TypeExpr::Struct { ident, is_union, parent, members } => {
+                this.define_struct(is_union, parent, members).map(|ty| this.name_type(ident, ty))
             }
-            TypeExpr::Enum { ident, scoped, members } => this.define_enum(ident, scoped, members),
+            TypeExpr::Enum { ident, base, scoped, doubles, members } => {
+                // The members of an enum are floats even under `: int`, so that they can be added.
+                let base = base.map(|base| this.resolve(base)).transpose()?;
+                let ty = this.name_type(ident, base.filter(|&ty| ty != Ty::INT).unwrap_or(Ty::FLOAT));
+                this.define_enum(ident, ty, scoped, doubles, members).and(Ok(ty))
+            }
         })
     }
 
+    pub(super) fn name_type(&mut self, ident: Option<Ident>, ty: Ty) -> Ty {
+        self.scope.types.extend(ident.map(|ident| (ident.name, ty)));
+        self.index_type(ident, ty);
+        ty
+    }
+
     /// The type of one name in a declaration.
-    pub(super) fn shaped(&mut self, base: Ty, declarator: &Declarator) -> Checked<Ty> {
-        let length = match (declarator.shape, declarator.initial) {
+    pub(super) fn shaped(&mut self, base: Ty, shape: Shape, initial: Initial) -> Checked<Ty> {
+        let length = match (shape, initial) {
             (Shape::Plain, _) => return Ok(base),
+            // In `float *a, *b`, the first star is part of the base.
+            (Shape::Pointer, _) if matches!(self.types[base], Type::Pointer(_)) => return Ok(base),
+            (Shape::Pointer, _) => return self.make_type(Type::Pointer(base)),
             (Shape::Function(parameters), _) => return self.function_type(base, parameters),
             (Shape::Array(Some(length)), _) => f32::from_bits(self.constant(length, Ty::FLOAT)?[0]),
             (Shape::Array(None), Initial::Value(id))
@@ -69,30 +82,32 @@ impl<'a> Lowerer<'a> {
         self.make_type(Type::Array(base, length as u32))
     }
 
-    /// The parameters, of which `(void)` has none.
-    pub(super) fn parameters(&self, parameters: Parameters) -> &'a [Parameter] {
-        match &self.tree.parameters[parameters.list] {
-            [Parameter { ty, ident: None, .. }]
-                if matches!(self.tree[*ty].0, TypeExpr::Basic(crate::syntax::Basic::Void)) =>
-            {
-                &[]
-            }
-            all => all,
-        }
-    }
-
     fn function_type(&mut self, result: Ty, parameters: Parameters) -> Checked<Ty> {
-        let result = self.single(result, "structs and arrays as results")?;
-        let mut signature =
-            Signature { result, variadic: parameters.variadic, ..Signature::default() };
-        for parameter in self.parameters(parameters) {
-            if signature.parameters.len() == MAX_ARGUMENTS {
-                let message = format!("a function has at most {MAX_ARGUMENTS} parameters");
+        let Parameters { list, variadic, count } = parameters;
+        let mut signature = Signature {
+            result,
+            variadic,
+            counts_arguments: count.is_some(),
+            ..Signature::default()
+        };
+        let mut slots = 0;
+        for (index, parameter) in self.tree.parameters[list].iter().enumerate() {
+            let ty = self
+                .resolve(parameter.ty)
+                .and_then(|ty| self.shaped(ty, parameter.shape, Initial::None))?;
+            slots += self.types.slots(ty);
+            if slots > MAX_ARGUMENTS {
+                let message = format!(
+                    "a function has at most {MAX_ARGUMENTS} parameters, of up to three words each"
+                );
                 return self.report.error(self.tree[parameter.ty].1, message).fail();
             }
-            let ty = self.resolve(parameter.ty)?;
             self.index_parameter(parameter.ident, ty);
-            signature.parameters.push(self.single(ty, "structs and arrays as parameters")?);
+            signature.parameters.push(ty);
+            signature.outputs |=
+                u32::from(parameter.qualifiers.has(Qualifiers::OUT.with(Qualifiers::INOUT)))
+                    << index;
+            signature.unread |= u32::from(parameter.qualifiers.has(Qualifiers::OUT)) << index;
             if !parameter.qualifiers.has(Qualifiers::OPTIONAL) && parameter.default.is_none() {
                 signature.required = signature.parameters.len();
             }
@@ -100,13 +115,13 @@ impl<'a> Lowerer<'a> {
         self.make_type(Type::Function(signature))
     }
 
-    fn single(&mut self, ty: Ty, feature: &str) -> Checked<Ty> {
-        if self.types.is_aggregate(ty) { self.unsupported(feature).fail() } else { Ok(ty) }
-    }
-
     fn make_type(&mut self, ty: Type) -> Checked<Ty> {
         let ty = self.types.intern(ty);
-        if self.types.words(ty) > MAX_WORDS {
+        self.within_limits(ty)
+    }
+
+    fn within_limits(&mut self, ty: Ty) -> Checked<Ty> {
+        if self.types.size(ty) > MAX_WORDS {
             return self
                 .error(format!("this is larger than the limit of {MAX_WORDS} words"))
                 .fail();
@@ -116,55 +131,90 @@ impl<'a> Lowerer<'a> {
         Ok(ty)
     }
 
-    fn define_struct(&mut self, members: List<Declaration>) -> Checked<Ty> {
-        let (tree, mut made, mut offset) = (self.tree, Struct::default(), 0_u32);
+    fn define_struct(
+        &mut self,
+        is_union: bool,
+        parent: Option<TypeExprId>,
+        members: List<Declaration>,
+    ) -> Checked<Ty> {
+        let (tree, mut made, mut named) = (self.tree, Struct::default(), Vec::new());
+        let next_offset = |made: &Struct| if is_union { 0 } else { made.words };
+        if let Some(parent) = parent {
+            self.resolve(parent).and_then(|parent| self.add_members_of(parent, &mut made, 0))?;
+        }
         for declaration in &tree.members[members] {
-            let base = self.resolve(declaration.base)?;
-            for declarator @ Declarator { ident, initial, .. } in
-                &tree.declarators[declaration.declarators]
-            {
-                let ty = self.shaped(base, declarator)?;
-                let is_repeated = made.by_name.insert(ident.name, made.members.len()).is_some();
-                if is_repeated || ty == Ty::VOID || !matches!(initial, Initial::None) {
+            let (base, declarators) =
+                (self.resolve(declaration.base)?, &tree.declarators[declaration.declarators]);
+            if declarators.is_empty() {
+                let offset = next_offset(&made);
+                self.add_members_of(base, &mut made, offset)?;
+            }
+            for &Declarator { ident, shape, initial } in declarators {
+                let (ty, offset) = (self.shaped(base, shape, initial)?, next_offset(&made));
+                let is_new = made.add(ident.name, ty, self.types.words(ty), offset);
+                if !is_new || ty == Ty::VOID || !matches!(initial, Initial::None) {
                     let message = "a member needs a type and a name of its own, and has no value";
                     return self.report.error(ident.span, message).fail();
                 }
-                self.index_member(*ident, ty, offset);
-                made.members.push((ident.name, ty, offset));
-                offset = offset.saturating_add(self.types.words(ty));
+                named.push((ident, ty, offset));
             }
         }
         if made.members.is_empty() {
             return self.error("this struct has no members").fail();
         }
-        self.types.structs.push(made);
-        self.make_type(Type::Struct(self.types.structs.len() - 1))
+        named.into_iter().for_each(|(ident, ty, offset)| self.index_member(ident, ty, offset));
+        let ty = self.types.add_struct(made);
+        self.within_limits(ty)
     }
 
-    /// The members of an enum are floats, even under `: int`.
+    /// The members of a parent, or of a struct or union that has no name, are the outer one's own.
+    fn add_members_of(&mut self, inner: Ty, outer: &mut Struct, first: u32) -> Checked {
+        let Type::Struct(number) = self.types[inner] else {
+            return self.error(format!("expected a struct, found {}", self.show(inner))).fail();
+        };
+        for &(name, ty, offset) in &self.types.structs[number].members {
+            outer.add(name, ty, self.types.words(ty), first.saturating_add(offset));
+        }
+        self.spend(self.types.size(inner))
+    }
+
     fn define_enum(
         &mut self,
         name: Option<Ident>,
+        ty: Ty,
         scoped: bool,
+        doubles: bool,
         members: List<Declarator>,
-    ) -> Checked<Ty> {
-        self.scope.types.extend(name.map(|ident| (ident.name, Ty::FLOAT)));
-        self.index_type(name, Ty::FLOAT);
-        let mut next = 0.0;
+    ) -> Checked {
+        let mut next = f32::from(doubles);
         for &Declarator { ident, initial, .. } in &self.tree.declarators[members] {
-            if let Initial::Value(value) = initial {
-                next = f32::from_bits(self.constant(value, Ty::FLOAT)?[0]);
-            }
-            let value = Value::number(next);
+            let words = match initial {
+                Initial::Value(value) => self.constant(value, ty)?,
+                _ if ty == Ty::FLOAT => [next.to_bits(), 0, 0],
+                _ => return self.report.error(ident.span, "this member needs a value").fail(),
+            };
+            let (value, number) = (Value::literal(ty, words), f32::from_bits(words[0]));
+            next = if doubles { (number * 2.0).max(1.0) } else { number + 1.0 };
             self.scope.enumerators.extend(name.map(|owner| ((owner.name, ident.name), value)));
-            match self.scope.global(ident.name).filter(|_| !self.scope.in_function()) {
-                _ if scoped => {}
-                Some(earlier) => return self.redefined(ident, earlier),
-                None => _ = self.add_symbol(ident, value, false),
+            if !scoped {
+                // Two enums that have names may share a member's.
+                let earlier = self
+                    .scope
+                    .global(ident.name)
+                    .filter(|_| !self.scope.in_function() && name.is_none());
+                if let Some(earlier) =
+                    earlier.filter(|&id| self.known(self.scope[id].value) != Some(words))
+                {
+                    self.warn_of_redeclaration(
+                        ident,
+                        earlier,
+                        "is from here on a member of this enum",
+                    );
+                }
+                self.add_symbol(ident, value, false);
             }
             self.index_enumerator(name, ident, scoped);
-            next += 1.0;
         }
-        Ok(Ty::FLOAT)
+        Ok(())
     }
 }

@@ -1,13 +1,14 @@
-//! What names mean. There are two scopes only: the program, and the function in hand.
+//! What names mean. A name is a local of the current function, a static of its file, or a global.
 
 use super::Lowerer;
 use super::types::Ty;
 use super::values::{Place, Value};
 use crate::emit::Words;
 use crate::index::Key;
+use crate::limits::MAX_NESTING;
 use crate::names::{Name, Names, closest};
 use crate::report::{Checked, Failed};
-use crate::syntax::{Ident, Tree};
+use crate::syntax::{Ident, Qualifiers, Tree};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::num::NonZeroU32;
 
@@ -25,7 +26,17 @@ pub(super) struct Symbol {
     pub(super) ident: Ident,
     pub(super) value: Value,
     /// The item that first declares it.
-    item: u32,
+    pub(super) item: u32,
+    /// Those of its first declaration, if it is a global.
+    pub(super) qualifiers: Qualifiers,
+    /// The earlier symbol of the same name that it hides.
+    hides: Option<SymbolId>,
+    /// It is a local whose block or loop has ended.
+    pub(super) is_out_of_scope: bool,
+    /// Where its body or initialiser lies among the work that is deferred.
+    pub(super) deferred: Option<u32>,
+    /// Its definition gives way to a later one.
+    pub(super) is_weak: bool,
     /// It has an initialiser or a body.
     pub(super) defined: bool,
     /// It is initialised, and not declared as a variable.
@@ -126,6 +137,23 @@ impl Scope {
         }
     }
 
+    /// Ends the scope of each local but the first `kept`. One that hides nothing can still be named.
+    pub(super) fn close_block(&mut self, kept: usize) {
+        for index in (self.symbols.len() - self.locals().len() + kept..self.symbols.len()).rev() {
+            let Symbol { ident, hides, is_out_of_scope, .. } = self.symbols[index];
+            self.symbols[index].is_out_of_scope = true;
+            let hides_global = self.global(ident.name).is_some_and(|id| self.is_visible(id));
+            if !is_out_of_scope && (hides.is_some() || hides_global) {
+                self.bindings[ident.name.index()].local = hides;
+            }
+        }
+    }
+
+    /// For `v_y`, the name `v` and 1.
+    pub(super) fn part_of(&self, name: Name) -> Option<(Name, u8)> {
+        self.bindings[name.index()].part_of
+    }
+
     pub(super) fn locals(&self) -> &[Symbol] {
         &self.symbols[self.first_local.unwrap_or(self.symbols.len())..]
     }
@@ -141,6 +169,11 @@ impl Scope {
             ident,
             value,
             item: self.item,
+            qualifiers: Qualifiers::NONE,
+            hides: None,
+            is_out_of_scope: false,
+            deferred: None,
+            is_weak: false,
             defined: false,
             looks_constant: false,
             awaits_body: false,
@@ -150,11 +183,11 @@ impl Scope {
         });
         let id = SymbolId(NonZeroU32::new(self.symbols.len() as u32).expect("just pushed"));
         let binding = &mut self.bindings[ident.name.index()];
-        match (self.first_local, is_static) {
-            (Some(_), _) => binding.local = Some(id),
-            (None, false) => binding.global = Some(id),
-            (None, true) => _ = self.statics.insert((self.file, ident.name), id),
-        }
+        self[id].hides = match (self.first_local, is_static) {
+            (Some(_), _) => binding.local.replace(id),
+            (None, false) => binding.global.replace(id),
+            (None, true) => self.statics.insert((self.file, ident.name), id),
+        };
         id
     }
 
@@ -168,7 +201,15 @@ impl Scope {
 
     /// The global of this name, even if it is declared further on.
     pub(super) fn global(&self, name: Name) -> Option<SymbolId> {
-        self.file_static(name).or(self.bindings[name.index()].global)
+        let mut id = self.file_static(name).or(self.bindings[name.index()].global)?;
+        // A name that is declared again as something else keeps its old meaning further up.
+        for _ in 0..MAX_NESTING {
+            match self[id] {
+                Symbol { item, hides: Some(earlier), .. } if item > self.item => id = earlier,
+                _ => break,
+            }
+        }
+        Some(id)
     }
 
     pub(super) fn is_visible(&self, id: SymbolId) -> bool {
@@ -187,7 +228,7 @@ impl Lowerer<'_> {
         if let Some(id) = find(&self.scope, name) {
             return Some((id, self.scope[id].value));
         }
-        let (whole, part) = self.scope.bindings[name.index()].part_of?;
+        let (whole, part) = self.scope.part_of(name)?;
         let id = find(&self.scope, whole)?;
         let Symbol { value, has_part_fields, .. } = self.scope[id];
         let Place::Slot(slot) = value.place else { return None };
@@ -224,6 +265,7 @@ impl Lowerer<'_> {
             return Err(Failed);
         }
         let shown = self.names.show(name);
+        self.require_usable(self.scope.types.get(&name).copied().unwrap_or_default())?;
         if let Some(later) = later {
             let declared = self.scope[later].ident.span;
             let error = self.error(format!("`{shown}` is used before it is declared"));

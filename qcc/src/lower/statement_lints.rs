@@ -26,7 +26,9 @@ impl Lowerer<'_> {
     pub(super) fn warn_of_statement(&mut self, statement: Statement) {
         match statement {
             Statement::Expr(id) => self.warn_of_idle_assignment(id),
-            Statement::Block(list) | Statement::Switch(_, list) => self.warn_of_unreachable(list),
+            Statement::Block(list) | Statement::Switch { body: list, .. } => {
+                self.warn_of_unreachable(list)
+            }
             Statement::If(..) => self.warn_of_conditions(statement),
             _ => {}
         }
@@ -61,8 +63,11 @@ impl Lowerer<'_> {
             match (exit, self.tree[pair[1]]) {
                 // A `break` or a `return` is often written to be safe, and harms nobody.
                 (None, _) | (_, (Statement::Empty | Statement::Break, _)) => {}
-                (_, (Statement::Return(_) | Statement::Declaration(_), _)) => {}
-                (_, (Statement::Case(_), _)) => exit = None,
+                (
+                    _,
+                    (Statement::Return(_) | Statement::Declaration(_) | Statement::Flags(_), _),
+                ) => {}
+                (_, (Statement::Case(_) | Statement::Label(_), _)) => exit = None,
                 (Some(exit), (_, span)) => {
                     let warning =
                         self.report.warn(Warning::Unreachable, span, "this can never run".into());

@@ -1,11 +1,12 @@
 //! Statements. An error in one does not stop the checking of the next.
 
 use super::Lowerer;
-use super::types::Ty;
+use super::values::Value;
 use crate::Warning;
-use crate::emit::{Label, Slot};
-use crate::report::Checked;
-use crate::syntax::{ExprId, List, Operator, Statement, StatementId};
+use crate::emit::Label;
+use crate::report::{Checked, Failed};
+use crate::sources::Span;
+use crate::syntax::{CaseId, ExprId, Flags, Ident, List, Operator, Statement, StatementId};
 
 impl Lowerer<'_> {
     pub(super) fn statement(&mut self, id: StatementId) {
@@ -13,23 +14,30 @@ impl Lowerer<'_> {
         let result = self.within(span, |this| {
             match statement {
                 Statement::Empty => {}
+                Statement::Invalid => return Err(Failed),
+                Statement::Flags(flags) => this.flags = flags,
                 Statement::Expr(expr) => this.discard(expr)?,
                 Statement::Declaration(declaration) => this.declare_locals(&declaration),
-                Statement::Block(list) => {
-                    this.tree.blocks[list].iter().for_each(|&id| this.statement(id))
-                }
+                Statement::Block(list) => this.block(list),
                 Statement::If(..) => this.if_chain(id),
                 Statement::For { start, test, step, body } => {
                     this.for_loop(start, test, step, body)?
                 }
                 Statement::DoWhile(body, test) => this.do_loop(body, test),
-                Statement::Switch(value, body) => this.switch(value, body)?,
-                Statement::Case(_) => {
-                    this.error("this is not directly within a `switch`").fail()?
+                Statement::Switch { value, body, cases } => this.switch(value, body, cases)?,
+                Statement::Case(case) => match this.function.cases.get(&case) {
+                    Some(&label) => this.code.place(label),
+                    None => this.error("this is not within a `switch`").fail()?,
+                },
+                Statement::Label(ident) => this.place_label(ident),
+                Statement::Goto(ident) => {
+                    let label = this.named_label(ident).0;
+                    this.code.jump(label);
                 }
                 Statement::Break => this.leave(this.function.break_to, "a loop or a `switch`")?,
-                Statement::Continue => this.leave(this.function.continue_to, "a loop")?,
-                Statement::Return(value) => this.return_from_function(value)?,
+                Statement::Continue => this.continue_loop()?,
+                Statement::Return(value) => this.return_statement(value)?,
+                Statement::SetResult(value) => this.set_result(value)?,
             }
             this.check_size()?;
             if !this.function.failed {
@@ -38,6 +46,14 @@ impl Lowerer<'_> {
             Ok(())
         });
         self.function.failed |= result.is_err();
+    }
+
+    fn block(&mut self, list: List<StatementId>) {
+        let outer_locals = self.scope.locals().len();
+        self.tree.blocks[list].iter().for_each(|&id| self.statement(id));
+        if self.flags.has(Flags::BLOCK_SCOPE) {
+            self.scope.close_block(outer_locals);
+        }
     }
 
     /// Jumps if the condition is `wanted`.
@@ -81,11 +97,14 @@ impl Lowerer<'_> {
     }
 
     /// `break` goes to `end`, and `continue` to just after the body.
-    fn loop_body(&mut self, body: StatementId, end: Label) {
-        let next = self.code.label();
-        let outer = (self.function.break_to.replace(end), self.function.continue_to.replace(next));
+    fn loop_body(&mut self, body: StatementId, end: Label, is_do: bool) {
+        let (next, function) = (self.code.label(), &mut self.function);
+        let outer = (function.break_to, function.continue_to, function.in_do_loop);
+        (function.break_to, function.continue_to, function.in_do_loop) =
+            (Some(end), Some(next), is_do);
         self.statement(body);
-        (self.function.break_to, self.function.continue_to) = outer;
+        let function = &mut self.function;
+        (function.break_to, function.continue_to, function.in_do_loop) = outer;
         self.code.place(next);
     }
 
@@ -98,13 +117,18 @@ impl Lowerer<'_> {
         body: StatementId,
     ) -> Checked {
         let (head, end) = (self.code.label(), self.code.label());
+        let outer_locals = self.scope.locals().len();
         start.into_iter().for_each(|start| self.statement(start));
         self.code.place(head);
         test.into_iter().for_each(|test| self.test(test, false, end));
-        self.loop_body(body, end);
+        self.loop_body(body, end, false);
         step.into_iter().try_for_each(|step| self.discard(step))?;
         self.code.jump(head);
         self.code.place(end);
+        // A `for` is a scope whether or not blocks are.
+        if start.is_some() {
+            self.scope.close_block(outer_locals);
+        }
         Ok(())
     }
 
@@ -112,26 +136,22 @@ impl Lowerer<'_> {
     fn do_loop(&mut self, body: StatementId, test: ExprId) {
         let (head, end) = (self.code.label(), self.code.label());
         self.code.place(head);
-        self.loop_body(body, end);
+        self.loop_body(body, end, true);
         self.test(test, true, head);
         self.code.place(end);
     }
 
     /// All cases are compared first, in order; the statements follow, and fall through.
     #[inline(never)]
-    fn switch(&mut self, value: ExprId, body: List<StatementId>) -> Checked {
+    fn switch(&mut self, value: ExprId, body: List<StatementId>, cases: List<CaseId>) -> Checked {
         let value = self.expression(value).map(|value| self.load(value))?;
-        let (tree, end) = (self.tree, self.code.label());
-        let (mut labels, mut default) = (Vec::new(), None);
-        for &id in &tree.blocks[body] {
-            let (Statement::Case(case), span) = tree[id] else { continue };
-            let label = *labels.push_mut(self.code.label());
-            let compared = self.within(span, |this| match case {
-                Some(case) => {
-                    let case = this.expression(case)?;
-                    let equal = this.binary(Operator::Equal, value, case)?;
-                    this.branch(equal, true, label);
-                    Ok(())
+        let (end, mut default) = (self.code.label(), None);
+        for &id in &self.tree.cases[cases] {
+            let ((case, span), label) = (self.tree[id], self.code.label());
+            self.function.cases.insert(id, label);
+            let compared = self.within(span, |this| match case.value {
+                Some(first) => {
+                    this.matches(value, first, case.last).map(|test| this.branch(test, true, label))
                 }
                 None if default.replace(label).is_some() => {
                     this.error("this is a second `default`").fail()
@@ -141,16 +161,62 @@ impl Lowerer<'_> {
             self.function.failed |= compared.is_err();
         }
         self.code.jump(default.unwrap_or(end));
-        let (outer, mut labels) = (self.function.break_to.replace(end), labels.into_iter());
-        for &id in &tree.blocks[body] {
-            match tree[id].0 {
-                Statement::Case(_) => self.code.place(labels.next().expect("one for each case")),
-                _ => self.statement(id),
-            }
-        }
+        let outer = self.function.break_to.replace(end);
+        self.block(body);
         self.function.break_to = outer;
         self.code.place(end);
         Ok(())
+    }
+
+    /// Whether `value` is `first`, or lies from there to `last`.
+    fn matches(&mut self, value: Value, first: ExprId, last: Option<ExprId>) -> Checked<Value> {
+        let first = self.expression(first)?;
+        let Some(last) = last else { return self.binary(Operator::Equal, value, first) };
+        let above = self.binary(Operator::GreaterOrEqual, value, first)?;
+        let below = self
+            .expression(last)
+            .and_then(|last| self.binary(Operator::LessOrEqual, value, last))?;
+        self.binary(Operator::And, above, below)
+    }
+
+    fn named_label(&mut self, ident: Ident) -> &mut (Label, Option<Span>) {
+        self.function
+            .labels
+            .entry(ident.name)
+            .or_insert_with(|| (self.code.label(), Some(ident.span)))
+    }
+
+    #[inline(never)]
+    fn place_label(&mut self, ident: Ident) {
+        let (label, unplaced) = self.named_label(ident);
+        match (*label, unplaced.take()) {
+            (label, Some(_)) => self.code.place(label),
+            _ => {
+                _ = self.report.warn(
+                    Warning::Redeclared,
+                    ident.span,
+                    "this label is a second of its name, and is ignored".into(),
+                )
+            }
+        }
+    }
+
+    /// At the end of a body, reports each `goto` that has nowhere to go.
+    pub(super) fn check_labels(&mut self) {
+        for (name, (_, unplaced)) in std::mem::take(&mut self.function.labels) {
+            if let Some(span) = unplaced.filter(|_| !self.function.failed) {
+                self.report.error(span, format!("there is no label `{}`", self.names.show(name)));
+            }
+            self.function.failed |= unplaced.is_some();
+        }
+    }
+
+    fn continue_loop(&mut self) -> Checked {
+        if self.function.in_do_loop {
+            let message = "this goes to the loop's test, but under fteqcc it skips the test".into();
+            self.report.warn(Warning::DoContinue, self.code.span, message);
+        }
+        self.leave(self.function.continue_to, "a loop")
     }
 
     fn leave(&mut self, label: Option<Label>, place: &str) -> Checked {
@@ -162,36 +228,10 @@ impl Lowerer<'_> {
     }
 
     #[inline(never)]
-    fn return_from_function(&mut self, value: Option<ExprId>) -> Checked {
-        let (wanted, span) = (self.function.result, self.code.span);
-        let value = match value {
-            Some(id) if wanted == Ty::VOID => {
-                Some(self.expression(id)?).filter(|value| value.ty != Ty::VOID)
-            }
-            Some(id) => Some(self.typed(id, wanted)?),
-            None => None,
+    fn set_result(&mut self, value: ExprId) -> Checked {
+        let Some(variable) = self.function.result_variable else {
+            return self.error("a `void` function has no result to set").fail();
         };
-        match value {
-            Some(value) if wanted == Ty::VOID => {
-                let message = format!("a `void` function returns {}", self.show(value.ty));
-                self.report.warn(Warning::ImplicitCast, span, message);
-            }
-            None if wanted != Ty::VOID => {
-                self.report.warn(
-                    Warning::MissingReturn,
-                    span,
-                    format!("this should return {}", self.show(wanted)),
-                );
-            }
-            _ => {}
-        }
-        match value.filter(|value| !self.types.is_aggregate(value.ty)) {
-            Some(value) => {
-                let slot = self.operand(value);
-                self.code.push_return(slot, self.types.words(value.ty));
-            }
-            None => self.code.push_return(Slot::NULL, 0),
-        }
-        Ok(())
+        self.initialise(variable, value)
     }
 }

@@ -17,6 +17,8 @@ impl Ty {
     pub(super) const ENTITY: Self = Self::basic(Basic::Entity);
     pub(super) const INT: Self = Self::basic(Basic::Int);
     pub(super) const VARIANT: Self = Self::basic(Basic::Variant);
+    pub(super) const WIDE: Self = Self::basic(Basic::Wide);
+    pub(super) const CLASS: Self = Self::basic(Basic::Class);
 
     pub(super) const fn basic(basic: Basic) -> Self {
         Self(basic as u32)
@@ -29,7 +31,7 @@ impl Ty {
 }
 
 /// In the order of [`Basic`].
-const BASICS: [(&str, Kind, u32); 7] = [
+const BASICS: [(&str, Kind, u32); 9] = [
     ("void", Kind::Void, 1),
     ("float", Kind::Float, 1),
     ("vector", Kind::Vector, 3),
@@ -37,6 +39,8 @@ const BASICS: [(&str, Kind, u32); 7] = [
     ("entity", Kind::Entity, 1),
     ("int", Kind::Float, 1),
     ("__variant", Kind::Vector, 3),
+    ("__int64", Kind::Float, 2),
+    ("class", Kind::Entity, 1),
 ];
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -57,6 +61,19 @@ pub(super) struct Signature {
     /// How many of the parameters are not optional.
     pub(super) required: usize,
     pub(super) variadic: bool,
+    /// It is told how many further arguments it has.
+    pub(super) counts_arguments: bool,
+    /// One bit for each parameter that is copied back, and for each of those that is not copied in.
+    pub(super) outputs: u32,
+    pub(super) unread: u32,
+}
+
+impl Signature {
+    pub(super) fn differs_only_in_optional(&self, other: &Self) -> bool {
+        let common = self.parameters.len().min(other.parameters.len());
+        (self.result, &self.parameters[..common]) == (other.result, &other.parameters[..common])
+            && self.required.max(other.required) <= common
+    }
 }
 
 impl Default for Ty {
@@ -70,6 +87,18 @@ pub(super) struct Struct {
     /// Each with its offset in words.
     pub(super) members: Vec<(Name, Ty, u32)>,
     pub(super) by_name: FxHashMap<Name, usize>,
+    pub(super) words: u32,
+    /// If its members are the fields for those of another struct, that struct.
+    held: Option<Ty>,
+}
+
+impl Struct {
+    /// Adds a member, and says whether its name is new.
+    pub(super) fn add(&mut self, name: Name, ty: Ty, words: u32, offset: u32) -> bool {
+        self.members.push((name, ty, offset));
+        self.words = self.words.max(offset.saturating_add(words));
+        self.by_name.insert(name, self.members.len() - 1).is_none()
+    }
 }
 
 struct Entry {
@@ -77,6 +106,8 @@ struct Entry {
     kind: Kind,
     words: u32,
     depth: usize,
+    /// Its words, with the members of a union counted side by side.
+    size: u32,
 }
 
 #[derive(Default)]
@@ -84,6 +115,8 @@ pub(super) struct Types {
     entries: Vec<Entry>,
     numbers: FxHashMap<Type, Ty>,
     pub(super) structs: Vec<Struct>,
+    /// The struct of fields for each struct that a field holds.
+    field_structs: FxHashMap<Ty, Ty>,
     pub(super) float_field: Ty,
     /// `void()`
     pub(super) action: Ty,
@@ -99,8 +132,13 @@ impl std::ops::Index<Ty> for Types {
 
 impl Types {
     pub(super) fn new() -> Self {
-        let entries =
-            BASICS.map(|(_, kind, words)| Entry { ty: Type::Basic, kind, words, depth: 0 });
+        let entries = BASICS.map(|(_, kind, words)| Entry {
+            ty: Type::Basic,
+            kind,
+            words,
+            depth: 0,
+            size: words,
+        });
         let mut types = Self { entries: entries.into(), ..Self::default() };
         types.float_field = types.intern(Type::Field(Ty::FLOAT));
         types.action = types.intern(Type::Function(Signature::default()));
@@ -124,13 +162,24 @@ impl Types {
             }
             Type::Struct(index) => {
                 let members = self.structs[*index].members.iter().map(|&(_, ty, _)| ty);
-                let words = members.clone().fold(0, |sum, ty| self.words(ty).saturating_add(sum));
-                (Kind::Void, words, members.map(|ty| self.depth(ty)).max().unwrap_or(0))
+                (
+                    Kind::Void,
+                    self.structs[*index].words,
+                    members.map(|ty| self.depth(ty)).max().unwrap_or(0),
+                )
             }
+        };
+        let size = match &ty {
+            Type::Array(item, length) => self.size(*item).saturating_mul(*length),
+            Type::Struct(index) => self.structs[*index]
+                .members
+                .iter()
+                .fold(0, |sum, member| self.size(member.1).saturating_add(sum)),
+            _ => words,
         };
         let number = Ty(self.entries.len() as u32);
         self.numbers.insert(ty.clone(), number);
-        self.entries.push(Entry { ty, kind, words, depth: inner + 1 });
+        self.entries.push(Entry { ty, kind, words, depth: inner + 1, size });
         number
     }
 
@@ -147,6 +196,20 @@ impl Types {
         self.entries[ty.0 as usize].words
     }
 
+    pub(super) fn size(&self, ty: Ty) -> u32 {
+        self.entries[ty.0 as usize].size
+    }
+
+    /// How many parameter slots it fills.
+    pub(super) fn slots(&self, ty: Ty) -> usize {
+        self.words(ty).div_ceil(3) as usize
+    }
+
+    pub(super) fn add_struct(&mut self, made: Struct) -> Ty {
+        self.structs.push(made);
+        self.intern(Type::Struct(self.structs.len() - 1))
+    }
+
     pub(super) fn depth(&self, ty: Ty) -> usize {
         self.entries[ty.0 as usize].depth
     }
@@ -160,9 +223,57 @@ impl Types {
         if let Type::Field(held) = self[ty] { Some(held) } else { None }
     }
 
-    /// Whether this is a field, or an array of them.
+    /// The type of a field that holds `held`. For a struct or an array, that is one of plain fields.
+    pub(super) fn field_of(&mut self, held: Ty) -> Ty {
+        match self[held] {
+            Type::Array(item, length) => {
+                let item = self.field_of(item);
+                self.intern(Type::Array(item, length))
+            }
+            Type::Struct(_) if let Some(&known) = self.field_structs.get(&held) => known,
+            Type::Struct(number) => {
+                let mut fields = Struct { held: Some(held), ..Struct::default() };
+                for (name, ty, _) in self.structs[number].members.clone() {
+                    let field = self.field_of(ty);
+                    fields.add(name, field, self.words(field), fields.words);
+                }
+                let fields = self.add_struct(fields);
+                self.field_structs.insert(held, fields);
+                fields
+            }
+            _ => self.intern(Type::Field(held)),
+        }
+    }
+
+    /// The reverse of [`Self::field_of`]. Any other type is given back as it is.
+    pub(super) fn held_by_all(&mut self, fields: Ty) -> Ty {
+        match self[fields] {
+            Type::Field(held) => held,
+            Type::Array(item, length) => {
+                let item = self.held_by_all(item);
+                self.intern(Type::Array(item, length))
+            }
+            Type::Struct(number) => self.structs[number].held.unwrap_or(fields),
+            _ => fields,
+        }
+    }
+
+    /// The number of the struct whose source names the members of this one.
+    pub(super) fn original(&self, number: usize) -> usize {
+        match self.structs[number].held.map(|held| &self[held]) {
+            Some(&Type::Struct(held)) => held,
+            _ => number,
+        }
+    }
+
+    /// Whether this is a field, or a struct or an array of them.
     pub(super) fn holds_fields(&self, ty: Ty) -> bool {
-        self.held(if let Type::Array(item, _) = self[ty] { item } else { ty }).is_some()
+        match self[ty] {
+            Type::Field(_) => true,
+            Type::Array(item, _) => self.holds_fields(item),
+            Type::Struct(number) => self.structs[number].held.is_some(),
+            _ => false,
+        }
     }
 
     pub(super) fn signature(&self, ty: Ty) -> Option<&Signature> {

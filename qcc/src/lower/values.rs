@@ -1,15 +1,16 @@
-//! Where a value lies, and how it is read, written and converted.
+//! Where a value lies, and how it is read and written.
 //!
 //! An expression gives a place, which is read only when its value is needed. So a variable operand
 //! is read after every call in its expression, as fteqcc has it.
 
 use super::Lowerer;
 use super::arrays::Column;
-use super::types::{Ty, Type};
+use super::types::Ty;
 use crate::Warning;
 use crate::emit::{Mutability, Slot, Space, Words, fold};
 use crate::report::Checked;
 use pegasus_progs::{Kind, Op, Operand};
+use smallvec::SmallVec;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Value {
@@ -56,6 +57,10 @@ impl Value {
         Self::literal(Ty::FLOAT, [number.to_bits(), 0, 0])
     }
 
+    pub(super) fn integer(number: i32) -> Self {
+        Self::literal(Ty::INT, [number as u32, 0, 0])
+    }
+
     pub(super) fn at(ty: Ty, slot: Slot) -> Self {
         Self { ty, place: Place::Slot(slot) }
     }
@@ -89,11 +94,6 @@ impl Lowerer<'_> {
             }
             _ => None,
         }
-    }
-
-    /// Whether it is the constant 0, which may stand for the null of any type.
-    pub(super) fn is_null(&self, value: Value) -> bool {
-        value.ty == Ty::FLOAT && self.known(value) == Some([0; 3])
     }
 
     /// Reads a field or an item now. A variable stays where it is.
@@ -147,6 +147,14 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn copy(&mut self, value: Value, to: Slot) {
+        if self.splits_vectors && matches!((value.ty, value.place), (Ty::VECTOR, Place::Literal(_)))
+        {
+            for word in 0..3 {
+                let part = self.at_offset(value, Ty::FLOAT, word);
+                self.copy(part, to.plus(word));
+            }
+            return;
+        }
         let from = self.operand(value);
         self.code.push(moves(self.types.kind(value.ty))[1], [from, to, Slot::NULL]);
     }
@@ -156,6 +164,11 @@ impl Lowerer<'_> {
         let temporary = self.code.temporary(self.types.words(value.ty));
         self.copy(value, temporary);
         Value::at(value.ty, temporary)
+    }
+
+    /// A local that has no name yet, or none at all.
+    pub(super) fn hidden_local(&mut self, ty: Ty) -> Value {
+        Value::at(ty, self.code.local(self.types.words(ty)))
     }
 
     /// Writes `value`, which has been converted to the target's type.
@@ -171,8 +184,12 @@ impl Lowerer<'_> {
             Place::Slot(slot) if slot.space != Space::Temporary && self.known(target).is_none() => {
                 self.copy(value, slot);
             }
-            Place::Slot(_) | Place::Literal(_) => {
+            Place::Slot(slot) if slot.space != Space::Temporary => {
                 return self.error("this cannot be assigned to").fail();
+            }
+            Place::Slot(_) | Place::Literal(_) => {
+                let message = "this assigns to what is no variable, and changes nothing".into();
+                self.report.warn(Warning::NoEffect, self.code.span, message);
             }
             Place::Field { entity, field } => {
                 let value = self.load(value);
@@ -194,10 +211,7 @@ impl Lowerer<'_> {
     }
 
     fn store_aggregate(&mut self, target: Value, value: Value) -> Checked {
-        for index in 0.. {
-            let Some((to, from)) = self.part(target, index).zip(self.part(value, index)) else {
-                break;
-            };
+        for ((_, to), (_, from)) in self.pieces(target).into_iter().zip(self.pieces(value)) {
             self.store(to, from)?;
         }
         self.spend(self.types.words(target.ty))
@@ -210,64 +224,45 @@ impl Lowerer<'_> {
     /// An item of an array, a member of a struct or a part of a vector.
     pub(super) fn part(&mut self, whole: Value, index: u32) -> Option<Value> {
         let (ty, offset) = self.types.part(whole.ty, index)?;
+        Some(self.at_offset(whole, ty, offset))
+    }
+
+    /// What lies this many words into `whole`, taken for a value of type `ty`.
+    pub(super) fn at_offset(&mut self, whole: Value, ty: Ty, offset: u32) -> Value {
         let place = match whole.place {
-            Place::Literal(_) if whole.ty != Ty::VECTOR => Place::Literal([0; 3]),
-            Place::Literal(words) => Place::Literal([words[index as usize], 0, 0]),
+            Place::Literal(_) if self.types.is_aggregate(whole.ty) => Place::Literal([0; 3]),
+            Place::Literal(words) => Place::Literal([words[offset as usize], 0, 0]),
             Place::Slot(slot) => Place::Slot(slot.plus(offset)),
             Place::Pointee(_) => Place::Slot(self.operand(whole)),
             Place::Item { column, index } => Place::Item { column: column.shifted(offset), index },
             Place::Field { entity, field } | Place::FieldPart { entity, field, .. } => {
                 match self.known(Value::at(self.types.float_field, field)) {
-                    Some([first, ..]) => {
-                        Place::Field { entity, field: self.image.literal([first + index, 0, 0], 1) }
-                    }
+                    Some([first, ..]) => Place::Field {
+                        entity,
+                        field: self.image.literal([first + offset, 0, 0], 1),
+                    },
                     None => Place::FieldPart {
                         entity,
                         field,
-                        part: self.operand(Value::number(index as f32)),
+                        part: self.operand(Value::number(offset as f32)),
                     },
                 }
             }
         };
-        Some(Value { ty, place })
+        Value { ty, place }
     }
 
-    /// Takes `value` for one of type `to`, if it can be. No conversion changes any bits.
-    #[inline]
-    pub(super) fn convert(&mut self, value: Value, to: Ty) -> Checked<Value> {
-        if value.ty == to && to != Ty::VOID { Ok(value) } else { self.convert_other(value, to) }
-    }
-
-    fn convert_other(&mut self, value: Value, to: Ty) -> Checked<Value> {
-        let types = &self.types;
-        let is_single = |ty| types.kind(ty) != Kind::Void;
-        let is_alike = match (&types[value.ty], &types[to]) {
-            (&Type::Field(held), &Type::Field(wanted))
-            | (&Type::Pointer(held), &Type::Pointer(wanted)) => {
-                held == Ty::VARIANT || wanted == Ty::VARIANT
-            }
-            // Surplus arguments do no harm, nor does a result that is not wanted.
-            (Type::Function(given), Type::Function(wanted)) => {
-                wanted.parameters.starts_with(&given.parameters[..given.required])
-                    && (given.result == wanted.result || wanted.result == Ty::VOID)
-            }
-            _ if to == Ty::VARIANT && is_single(value.ty) => return Ok(value),
-            _ if value.ty == Ty::VARIANT && is_single(to) => true,
-            _ if self.is_null(value) && is_single(to) => return Ok(Value::zero(to)),
-            _ => return self.mismatch(value.ty, to),
-        };
-        if !is_alike {
-            let message = format!("{} is used as {}", self.show(value.ty), self.show(to));
-            self.report.warn(Warning::ImplicitCast, self.code.span, message);
+    /// A value cut into pieces that one instruction can copy, each with its offset.
+    pub(super) fn pieces(&mut self, whole: Value) -> SmallVec<[(u32, Value); 1]> {
+        if !self.types.is_aggregate(whole.ty) {
+            return [(0, whole)].into();
         }
-        Ok(Value { ty: to, ..value })
-    }
-
-    #[cold]
-    pub(super) fn mismatch<T>(&mut self, found: Ty, wanted: Ty) -> Checked<T> {
-        if [[found, wanted], [wanted, found]].contains(&[Ty::INT, Ty::FLOAT]) {
-            return self.unsupported("converting between `int` and `float`").fail();
-        }
-        self.error(format!("expected {}, found {}", self.show(wanted), self.show(found))).fail()
+        let words = self.types.words(whole.ty);
+        let vectors = (0..words / 3).map(|index| (3 * index, Ty::VECTOR));
+        let floats = (words - words % 3..words).map(|offset| (offset, Ty::FLOAT));
+        vectors
+            .chain(floats)
+            .map(|(offset, ty)| (offset, self.at_offset(whole, ty, offset)))
+            .collect()
     }
 }

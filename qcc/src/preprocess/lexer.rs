@@ -1,9 +1,10 @@
 //! From the bytes of one file to tokens.
 
+use crate::Warning;
 use crate::names::Names;
 use crate::report::{Report, excerpt};
 use crate::sources::Span;
-use crate::syntax::{Basic, Operator, Qualifiers, Token};
+use crate::syntax::{Operator, Token};
 use logos::Logos;
 
 #[derive(Logos)]
@@ -16,28 +17,23 @@ enum Lexeme {
     Number,
     #[regex(r"\$[a-zA-Z0-9_.]+")]
     Frame,
-    #[token("\"")]
+    #[regex(r#"(Q|u8|u|U)?""#)]
     String,
+    #[token("R\"")]
+    RawString,
     #[token("'")]
     Quoted,
+    #[token("-")]
+    Minus,
     #[token("//")]
     #[token("/*")]
     Comment,
-    #[token("if", |_| Token::If)]
-    #[token("else", |_| Token::Else)]
-    #[token("while", |_| Token::While)]
-    #[token("do", |_| Token::Do)]
-    #[token("return", |_| Token::Return)]
-    #[token("local", |_| Token::Qualifier(Qualifiers::NONE))]
-    #[token("void", |_| Token::Basic(Basic::Void))]
-    #[token("float", |_| Token::Basic(Basic::Float))]
-    #[token("vector", |_| Token::Basic(Basic::Vector))]
-    #[token("string", |_| Token::Basic(Basic::String))]
-    #[token("entity", |_| Token::Basic(Basic::Entity))]
-    #[token("*", |_| Token::Star)]
+    #[token("*", |_| Token::STAR)]
+    #[token("*^", |_| Token::Operator(Operator::Power))]
+    #[token("><", |_| Token::Operator(Operator::Cross))]
     #[token("/", |_| Token::Operator(Operator::Divide))]
     #[token("%", |_| Token::Operator(Operator::Remainder))]
-    #[token("&", |_| Token::Ampersand)]
+    #[token("&", |_| Token::AMPERSAND)]
     #[token("|", |_| Token::Operator(Operator::BitOr))]
     #[token("^", |_| Token::Operator(Operator::BitXor))]
     #[token("<<", |_| Token::Operator(Operator::ShiftLeft))]
@@ -64,10 +60,8 @@ enum Lexeme {
     #[token("<<=", |_| Token::Update(Operator::ShiftLeft))]
     #[token(">>=", |_| Token::Update(Operator::ShiftRight))]
     #[token("=", |_| Token::Equals)]
-    #[token("+", |_| Token::Plus)]
-    #[token("-", |_| Token::Minus)]
+    #[token("+", |_| Token::PLUS)]
     #[token("++", |_| Token::Increment)]
-    #[token("--", |_| Token::Decrement)]
     #[token("!", |_| Token::Not)]
     #[token("~", |_| Token::Complement)]
     #[token("?", |_| Token::Question)]
@@ -77,7 +71,9 @@ enum Lexeme {
     #[token(",", |_| Token::Comma)]
     #[token(".", |_| Token::Dot)]
     #[token("->", |_| Token::Dot)]
+    #[token("..", |_| Token::Range)]
     #[token("...", |_| Token::Ellipsis)]
+    #[token("##", |_| Token::Paste)]
     #[token("#", |_| Token::Hash)]
     #[token("(", |_| Token::OpenParen)]
     #[token(")", |_| Token::CloseParen)]
@@ -97,9 +93,15 @@ pub(super) struct Lexer<'a> {
     pub(super) at: &'a mut usize,
     pub(super) names: &'a mut Names,
     pub(super) report: &'a mut Report,
+    /// It reads the body of a macro, where a backslash joins lines even within a string.
+    pub(super) in_macro: bool,
 }
 
 impl<'a> Lexer<'a> {
+    pub(super) fn in_macro(self, report: &'a mut Report) -> Self {
+        Self { report, in_macro: true, ..self }
+    }
+
     #[inline]
     pub(super) fn token(&mut self) -> (Token, Span) {
         loop {
@@ -109,21 +111,65 @@ impl<'a> Lexer<'a> {
             *self.at = from + text.len();
             let token = match lexeme {
                 Some(Ok(Lexeme::Plain(token))) => token,
-                Some(Ok(Lexeme::Word)) => Token::Name(self.names.intern(text)),
-                Some(Ok(Lexeme::Frame)) => Token::Frame(self.names.intern(&text[1..])),
+                Some(Ok(Lexeme::Word)) if self.rest().first().is_none_or(u8::is_ascii) => {
+                    Token::Name(self.names.intern(text))
+                }
+                Some(Ok(Lexeme::Word)) => self.wide_word(from),
+                Some(Ok(Lexeme::Frame)) => {
+                    let word = self.before_range(from);
+                    Token::Frame(self.names.intern(&word[1..]))
+                }
+                Some(Ok(Lexeme::Minus)) => self.minus(),
                 Some(Ok(Lexeme::Number)) => self.number(from),
                 Some(Ok(Lexeme::String)) => self.string(from),
+                Some(Ok(Lexeme::RawString)) => self.raw_string(from),
                 Some(Ok(Lexeme::Quoted)) => self.vector_or_character(from),
                 Some(Ok(Lexeme::Comment)) => {
                     *self.at = from;
                     self.skip_comment();
                     continue;
                 }
-                Some(Err(())) => self.stray(from),
+                Some(Err(())) if let Some(token) = self.stray(from) => token,
+                Some(Err(())) => continue,
                 None => Token::End,
             };
             return (token, self.span_from(from));
         }
+    }
+
+    /// To id's compiler, `a--1` is `a - -1`.
+    fn minus(&mut self) -> Token {
+        match self.rest() {
+            [b'0'..=b'9', ..] => Token::Sign,
+            [b'-', b'0'..=b'9', ..] => Token::MINUS,
+            [b'-', ..] => {
+                *self.at += 1;
+                Token::Decrement
+            }
+            _ => Token::MINUS,
+        }
+    }
+
+    /// Ends the word that starts at `from` before any `..` in it, and gives its text.
+    pub(super) fn before_range(&mut self, from: usize) -> &'a [u8] {
+        let word = &self.text[from..*self.at];
+        *self.at = from + word.windows(2).position(|pair| pair == b"..").unwrap_or(word.len());
+        &self.text[from..*self.at]
+    }
+
+    /// The next character, if it is well-formed UTF-8.
+    pub(super) fn character(&self) -> Option<char> {
+        let rest = self.rest();
+        rest[..rest.len().min(4)].utf8_chunks().next()?.valid().chars().next()
+    }
+
+    /// A name may hold the letters of any alphabet.
+    #[cold]
+    fn wide_word(&mut self, from: usize) -> Token {
+        while let Some(letter) = self.character().filter(|&c| c.is_alphanumeric() || c == '_') {
+            *self.at += letter.len_utf8();
+        }
+        Token::Name(self.names.intern(&self.text[from..*self.at]))
     }
 
     /// The next token of a directive.
@@ -207,20 +253,26 @@ impl<'a> Lexer<'a> {
         }
     }
 
+    /// Reads what starts no token. To id's compiler, any byte over 127 is a blank.
     #[cold]
-    fn stray(&mut self, from: usize) -> Token {
-        let byte = self.text[from];
-        if byte.is_ascii_graphic() {
-            return self.invalid(from, format!("stray `{}`", char::from(byte)));
+    fn stray(&mut self, from: usize) -> Option<Token> {
+        *self.at = from;
+        let (byte, character) = (self.text[from], self.character());
+        if character.is_some_and(char::is_alphabetic) {
+            return Some(self.wide_word(from));
         }
-        *self.at += self.rest().iter().take_while(|byte| !byte.is_ascii()).count();
-        let stray = match &self.text[from..*self.at] {
-            [0xa0, ..] | [0xc2, 0xa0, ..] => "no-break space".into(),
-            bytes if let Ok(letters) = str::from_utf8(bytes) => {
-                format!("`{}`", excerpt(letters.escape_debug().to_string().as_bytes()))
+        *self.at += character.map_or(1, char::len_utf8);
+        let stray = match (byte, character) {
+            (b'\\', _) if matches!(self.rest(), [b'\n', ..] | [b'\r', b'\n', ..]) => return None,
+            (..0x80, _) => {
+                return Some(self.invalid(from, format!("stray `{}`", char::from(byte))));
             }
+            (0xa0, _) | (_, Some('\u{a0}')) => "no-break space".into(),
+            (_, Some(sign)) => format!("`{}`", excerpt(sign.escape_debug().to_string().as_bytes())),
             _ => format!("byte 0x{byte:02X}"),
         };
-        self.invalid(from, format!("stray {stray} outside a string or comment"))
+        let message = format!("stray {stray} outside a string or comment, taken for a blank");
+        self.report.warn(Warning::Malformed, self.span_from(from), message);
+        None
     }
 }

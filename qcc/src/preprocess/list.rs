@@ -6,6 +6,8 @@ use crate::report::excerpt;
 use crate::sources::Span;
 
 pub(super) const DEFAULT_OUTPUT: &str = "progs.dat";
+/// The programs that engines load, which a list may put in the game's folder, above its own.
+const GAME_PROGRAMS: [&str; 5] = ["progs", "csprogs", "qwprogs", "menu", "spprogs"];
 
 impl Tokens<'_, '_> {
     /// Acts on the next word or directive of a list.
@@ -13,7 +15,10 @@ impl Tokens<'_, '_> {
         let first = self.cursor.mode == Mode::ListStart;
         let mut lexer = self.lexer();
         if !lexer.more_in_file() {
-            if first && self.session.sources.files.len() == 1 {
+            if first
+                && self.session.sources.files.len() == 1
+                && self.pragmas.other_sources.is_empty()
+            {
                 let span = self.lexer().span_from(0);
                 self.session.report.error(span, "this source list is empty");
             }
@@ -21,7 +26,10 @@ impl Tokens<'_, '_> {
             return;
         }
         let from = *lexer.at;
-        if lexer.rest()[0] == b'#' {
+        if from == 0 && lexer.rest().starts_with(b"#!") {
+            lexer.skip_line();
+            return;
+        } else if lexer.rest()[0] == b'#' {
             let (_, span) = lexer.token();
             if !self.directive(span) {
                 self.session.report.error(span, "expected a directive at the start of a line");
@@ -46,11 +54,12 @@ impl Tokens<'_, '_> {
     pub(super) fn set_output(&mut self, word: &[u8], span: Span) {
         let name = join("", &String::from_utf8_lossy(word));
         let leaves = name.starts_with("../") || name.starts_with('/') || name.contains(':');
-        if name.eq_ignore_ascii_case("../progs.dat") || !leaves && has_extension(&name, "dat") {
+        let is_named = |program| name.eq_ignore_ascii_case(&format!("../{program}.dat"));
+        if GAME_PROGRAMS.into_iter().any(is_named) || !leaves && has_extension(&name, "dat") {
             self.pragmas.output = name;
         } else {
             let message = format!("the output will be `{DEFAULT_OUTPUT}`, not `{}`", excerpt(word));
-            let help = "a source list may name `../progs.dat`, or a `.dat` file inside its folder";
+            let help = "a source list may name `../progs.dat` and its kin, or a `.dat` file inside its folder";
             self.session.report.warn(Warning::OutputName, span, message).help(help);
         }
     }

@@ -1,41 +1,90 @@
-//! `#define`, and expansion. Expanded tokens wait on a stack, so nothing here recurses.
+//! `#define`, and the table of macros.
 
 use super::Tokens;
 use crate::limits::MAX_NESTING;
-use crate::names::Name;
-use crate::report::Checked;
+use crate::names::{Name, Names};
+use crate::report::{Checked, Report};
 use crate::sources::Span;
 use crate::syntax::Token;
 use std::rc::Rc;
 
-struct Macro {
-    /// How many arguments it takes, if it is written with parentheses.
-    arity: Option<usize>,
-    body: Vec<Piece>,
+/// Fixed, so that the same source always gives the same program.
+const FIXED_STRINGS: [(&str, &str); 8] = [
+    ("__DATE__", "Jan 01 1970"),
+    ("__TIME__", "00:00:00"),
+    ("__QCCVER__", "pegasus"),
+    ("__GITURL__", ""),
+    ("__GITHASH__", ""),
+    ("__GITDESC__", ""),
+    ("__GITDATE__", "1970-01-01"),
+    ("__GITDATETIME__", "1970-01-01 00:00:00 +0000"),
+];
+
+#[derive(Clone, Default)]
+pub(super) struct Macro {
+    /// How many named parameters it has, if it is written with parentheses.
+    pub(super) arity: Option<usize>,
+    /// It takes further arguments, which count as one more.
+    pub(super) variadic: bool,
+    pub(super) parameters: Vec<Name>,
+    /// Each piece, and where it is written.
+    pub(super) body: Vec<(Piece, Span)>,
 }
 
-enum Piece {
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Piece {
     Token(Token),
     Argument(usize),
+    /// `#parameter`
+    Quoted(usize),
+    /// `__VA_COUNT__`
+    ArgumentCount,
+    /// `__FILE__`, `__LINE__` or `__LINESTR__`.
+    Location(Name),
 }
 
-/// The expansion that made a token, as an index in [`Macros::expansions`].
-type Origin = Option<u32>;
-pub(super) type Pending = (Token, Span, Origin);
-
-#[derive(Default)]
 pub(super) struct Macros {
     /// By name.
     defined: Vec<Option<Rc<Macro>>>,
-    /// Tokens to read ahead of the file, the next one last.
-    pub(super) pending: Vec<Pending>,
-    /// Each macro that was expanded, and where its name came from.
-    expansions: Vec<(Name, Origin)>,
 }
 
 impl Macros {
+    pub(super) fn new(names: &mut Names) -> Self {
+        let mut macros = Self { defined: Vec::new() };
+        let mut predefine = |name, piece: Option<Piece>| {
+            let body = piece.map(|piece| (piece, Span::NOWHERE)).into_iter().collect();
+            macros.insert(name, Macro { body, ..Macro::default() });
+        };
+        for (name, text) in FIXED_STRINGS {
+            let [name, text] = [name, text].map(|text| names.intern(text.as_bytes()));
+            predefine(name, Some(Piece::Token(Token::String(text))));
+        }
+        for name in [Name::FILE, Name::LINE, Name::LINE_STRING] {
+            predefine(name, Some(Piece::Location(name)));
+        }
+        predefine(names.intern(b"__NULL__"), Some(Piece::Token(Token::Integer(0))));
+        predefine(names.intern(b"__RAND__"), Some(Piece::Token(Token::number(0.0))));
+        // Mods test the first two before they use fteqcc's dialect. The last is its breakpoint.
+        for name in ["FTEQCC", "__FTE_", "__break"] {
+            predefine(names.intern(name.as_bytes()), None);
+        }
+        macros
+    }
+
+    #[inline]
+    pub(super) fn get(&self, name: Name) -> Option<&Rc<Macro>> {
+        self.defined.get(name.index())?.as_ref()
+    }
+
+    #[inline]
     pub(super) fn is_defined(&self, name: Name) -> bool {
-        matches!(self.defined.get(name.index()), Some(Some(_)))
+        self.get(name).is_some()
+    }
+
+    /// Where the body of a macro is written.
+    pub(super) fn text(&self, name: Name) -> Span {
+        let ends = self.get(name).and_then(|found| found.body.first().zip(found.body.last()));
+        ends.map_or(Span::NOWHERE, |(first, last)| first.1.to(last.1))
     }
 
     fn insert(&mut self, name: Name, definition: Macro) {
@@ -43,136 +92,64 @@ impl Macros {
         self.defined[name.index()] = Some(Rc::new(definition));
     }
 
-    pub(super) fn predefine(&mut self, name: Name, token: Option<Token>) {
-        self.insert(
-            name,
-            Macro { arity: None, body: token.map(Piece::Token).into_iter().collect() },
-        );
-    }
-
-    pub(super) fn undefine(&mut self, name: Name) {
-        self.defined.get_mut(name.index()).map(Option::take);
-    }
-
-    /// The macros within which a token was made, from the inside out.
-    fn ancestors(&self, origin: Origin) -> impl Iterator<Item = Name> {
-        let at = |origin: Origin| origin.map(|index| self.expansions[index as usize]);
-        std::iter::successors(at(origin), move |&(_, outer)| at(outer)).map(|(name, _)| name)
+    pub(super) fn undefine(&mut self, name: Name) -> Option<Rc<Macro>> {
+        self.defined.get_mut(name.index())?.take()
     }
 }
 
 impl Tokens<'_, '_> {
-    pub(super) fn define(&mut self, directive: Span) -> Checked {
+    /// Acts on `#define`, or on `#append`, which adds to an earlier body.
+    pub(super) fn define(&mut self, directive: Span, appends: bool) -> Checked {
         let name = self.directive_name(directive)?;
         self.index_macro(name, directive);
-        let parameters = self.lexer().rest().starts_with(b"(");
-        let parameters = parameters.then(|| self.macro_parameters(directive)).transpose()?;
-        let mut body = Vec::new();
+        let has_parameters = self.lexer().rest().starts_with(b"(");
+        let parameters =
+            if has_parameters { self.macro_parameters(directive)? } else { Vec::new() };
+        let variadic = parameters.last() == Some(&Name::VA_ARGS);
+        let arity = has_parameters.then(|| parameters.len() - usize::from(variadic));
+        let earlier = self.macros.undefine(name).map(Rc::unwrap_or_clone);
+        let earlier =
+            earlier.filter(|old| appends && (old.arity, old.variadic) == (arity, variadic));
+        let mut body = earlier.unwrap_or_default().body;
+        // A body need not be QuakeC until it is used.
+        let mut unheard = Report::default();
         while !self.session.report.stopped
-            && let Some((token, span)) = self.lexer().token_on_line()
+            && let Some((token, span)) = self.lexer().in_macro(&mut unheard).token_on_line()
         {
-            let after = self.lexer().rest().first();
-            if token == Token::Hash && after.is_some_and(|&b| b == b'#' || b.is_ascii_alphabetic())
-            {
-                return self.session.report.unsupported(span, "`#` and `##` in macros").fail();
-            }
-            let argument = parameters.iter().flatten().position(|&parameter| parameter == token);
             self.index_macro_token(name, token, span);
-            body.push(argument.map_or(Piece::Token(token), Piece::Argument));
+            let piece = match parameters.iter().position(|&name| Token::Name(name) == token) {
+                Some(index)
+                    if body.pop_if(|last| last.0 == Piece::Token(Token::Hash)).is_some() =>
+                {
+                    Piece::Quoted(index)
+                }
+                Some(index) => Piece::Argument(index),
+                None if variadic && token == Token::Name(Name::VA_COUNT) => Piece::ArgumentCount,
+                None => Piece::Token(token),
+            };
+            body.push((piece, span));
             self.spend(1, span);
         }
-        self.macros.insert(name, Macro { arity: parameters.map(|all| all.len()), body });
+        self.macros.insert(name, Macro { arity, variadic, parameters, body });
         Ok(())
     }
 
-    fn macro_parameters(&mut self, directive: Span) -> Checked<Vec<Token>> {
+    /// Their names, with `__VA_ARGS__` for `...`.
+    fn macro_parameters(&mut self, directive: Span) -> Checked<Vec<Name>> {
         let (mut lexer, mut parameters) = (self.lexer(), Vec::new());
         lexer.token();
-        while let Some((token, _)) = lexer.token_on_line() {
+        while let Some((token, _)) =
+            lexer.token_on_line().filter(|_| parameters.len() <= MAX_NESTING)
+        {
             match token {
                 Token::CloseParen => return Ok(parameters),
-                Token::Name(_) if parameters.len() < MAX_NESTING => parameters.push(token),
+                Token::Name(name) => parameters.push(name),
+                Token::Ellipsis => parameters.push(Name::VA_ARGS),
                 Token::Comma => {}
                 _ => break,
             }
         }
         let message = format!("a macro's parameters are up to {MAX_NESTING} names in parentheses");
         lexer.report.error(directive, message).fail()
-    }
-
-    /// Replaces a use of the macro `name`, or says that this is none.
-    pub(super) fn expand(&mut self, name: Name, mut span: Span, origin: Origin) -> bool {
-        let Some(definition) = self.macros.defined[name.index()].clone() else { return false };
-        let mut depth = 0;
-        let is_within_itself =
-            self.macros.ancestors(origin).inspect(|_| depth += 1).any(|outer| outer == name);
-        // That search is work too.
-        self.spend(depth, span);
-        if is_within_itself {
-            return false;
-        } else if depth == MAX_NESTING {
-            self.session.report.fatal(span, format!("macros expand more than {MAX_NESTING} deep"));
-            return true;
-        }
-        self.index_expansion(name, span);
-        let mut arguments = Vec::new();
-        if let Some(arity) = definition.arity {
-            let next = self.next_unexpanded();
-            if next.0 != Token::OpenParen {
-                self.macros.pending.push(next);
-                return false;
-            }
-            let Ok(found) = self.macro_arguments(arity, &mut span) else {
-                self.macros.pending.push((Token::Invalid, span, origin));
-                return true;
-            };
-            arguments = found;
-        }
-        let inside = Some(self.macros.expansions.len() as u32);
-        self.macros.expansions.push((name, origin));
-        for piece in definition.body.iter().rev() {
-            let tokens = match *piece {
-                Piece::Token(token) => &[(token, span, inside)][..],
-                Piece::Argument(index) => &arguments[index],
-            };
-            self.spend(tokens.len().max(1), span);
-            if self.session.report.stopped {
-                break;
-            }
-            self.macros.pending.extend(tokens.iter().rev());
-        }
-        true
-    }
-
-    /// Reads up to the closing parenthesis, and extends `call` over it.
-    fn macro_arguments(&mut self, arity: usize, call: &mut Span) -> Checked<Vec<Vec<Pending>>> {
-        let (mut arguments, mut current, mut depth) = (Vec::new(), Vec::new(), 0);
-        loop {
-            let next @ (token, span, _) = self.next_unexpanded();
-            match token {
-                Token::End => {
-                    return self
-                        .session
-                        .report
-                        .error(*call, "this macro's `(` is never closed")
-                        .fail();
-                }
-                Token::CloseParen if depth == 0 => break call.end = span.end.max(call.end),
-                Token::Comma if depth == 0 => {
-                    arguments.push(std::mem::take(&mut current));
-                    continue;
-                }
-                Token::OpenParen | Token::OpenBracket | Token::OpenBrace => depth += 1,
-                Token::CloseParen | Token::CloseBracket | Token::CloseBrace => depth -= 1,
-                _ => {}
-            }
-            current.push(next);
-        }
-        arguments.extend((arity > 0 || !current.is_empty()).then_some(current));
-        if arguments.len() != arity {
-            let message = format!("this macro takes {arity} arguments, not {}", arguments.len());
-            return self.session.report.error(*call, message).fail();
-        }
-        Ok(arguments)
     }
 }

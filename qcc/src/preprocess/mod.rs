@@ -1,28 +1,26 @@
 //! From files to one stream of tokens: source lists, directives, macros and frame names.
 
+mod conditions;
 mod directives;
+mod expansion;
 mod frames;
 mod indexing;
 mod lexer;
 mod list;
 mod literals;
 mod macros;
+mod pragmas;
 
 use crate::limits::{MAX_NESTING, MAX_TOKENS};
 use crate::names::Name;
 use crate::report::excerpt;
 use crate::sources::Span;
-use crate::syntax::Token;
-use crate::{Options, Read, Session};
+use crate::syntax::{Flags, Token};
+use crate::{Options, Read, Session, Warning};
+use expansion::{Origin, Pending};
 use lexer::Lexer;
+pub(crate) use pragmas::Pragmas;
 use rustc_hash::FxHashSet;
-
-/// What the source says about its own compilation.
-pub(crate) struct Pragmas {
-    /// Globals may be used ahead of their declarations.
-    pub(crate) autoproto: bool,
-    pub(crate) output: String,
-}
 
 /// What the words of a file mean, for now.
 #[derive(Clone, Copy, PartialEq)]
@@ -39,13 +37,12 @@ struct Cursor {
     file: usize,
     at: usize,
     mode: Mode,
-    /// Each `#ifdef` that is open.
-    conditions: Vec<Span>,
 }
 
 pub(crate) struct Tokens<'a, 'r> {
     pub(crate) session: &'a mut Session,
     pub(crate) pragmas: Pragmas,
+    pub(crate) flags: Flags,
     /// Names that were seen in text that could not be parsed. It may have declared them, so their
     /// use is no further error.
     pub(crate) doubtful: FxHashSet<Name>,
@@ -53,8 +50,19 @@ pub(crate) struct Tokens<'a, 'r> {
     cursor: Cursor,
     /// The files to go back to, the next one last.
     suspended: Vec<Cursor>,
+    /// Where to look for a file that is not beside the one that names it.
+    include_folders: Vec<String>,
+    /// The files that have said `#pragma once`.
+    included_once: FxHashSet<String>,
+    /// Each `#if` that is open.
+    conditions: Vec<Span>,
     macros: macros::Macros,
+    /// Tokens to read ahead of the file, the next one last.
+    pending: Vec<Pending>,
+    /// Each macro that was expanded, and where its name came from.
+    expansions: Vec<(Name, Origin)>,
     frames: frames::Frames,
+    /// The work so far, counted in tokens.
     spent: usize,
 }
 
@@ -66,14 +74,20 @@ impl<'a, 'r> Tokens<'a, 'r> {
         session: &'a mut Session,
     ) -> Self {
         let mut tokens = Self {
+            macros: macros::Macros::new(&mut session.names),
             session,
-            pragmas: Pragmas { autoproto: false, output: list::DEFAULT_OUTPUT.into() },
+            pragmas: Pragmas { output: list::DEFAULT_OUTPUT.into(), ..Pragmas::default() },
+            flags: Flags::NONE,
             doubtful: FxHashSet::default(),
             read,
-            // No file: `open` drops it.
-            cursor: Cursor { file: usize::MAX, at: 0, mode: Mode::Code, conditions: Vec::new() },
+            // A placeholder, which the first file replaces.
+            cursor: Cursor { file: usize::MAX, at: 0, mode: Mode::Code },
             suspended: Vec::new(),
-            macros: macros::Macros::default(),
+            include_folders: vec![list::join(entry, "")],
+            included_once: FxHashSet::default(),
+            conditions: Vec::new(),
+            pending: Vec::new(),
+            expansions: Vec::new(),
             frames: frames::Frames::default(),
             spent: 0,
         };
@@ -82,14 +96,6 @@ impl<'a, 'r> Tokens<'a, 'r> {
         } else if list::has_extension(entry, "src") {
             tokens.cursor.mode = Mode::ListStart;
         }
-        // Fixed, so that the same source always gives the same program.
-        for (name, text) in [("__DATE__", "Jan 01 1970"), ("__TIME__", "00:00:00")] {
-            let [name, text] =
-                [name, text].map(|text| tokens.session.names.intern(text.as_bytes()));
-            tokens.macros.predefine(name, Some(Token::String(text)));
-        }
-        // A breakpoint for fteqcc's debugger.
-        tokens.macros.predefine(tokens.session.names.intern(b"__break"), None);
         for name in options.prelude.iter().rev() {
             tokens.open(name.clone(), Span::NOWHERE);
         }
@@ -106,10 +112,13 @@ impl<'a, 'r> Tokens<'a, 'r> {
     #[inline]
     pub(crate) fn next(&mut self) -> (Token, Span) {
         loop {
-            let (token, span, origin) = self.next_unexpanded();
+            let Pending { token, span, origin, .. } = self.next_unexpanded();
             match token {
                 Token::Name(name)
-                    if self.macros.is_defined(name) && self.expand(name, span, origin) => {}
+                    if self.macros.is_defined(name)
+                        && !self.flags.has(Flags::HASH_ONLY)
+                        && self.expand(name, span, origin) => {}
+                Token::Hash if self.at_macro() => self.expand_marked(),
                 Token::Frame(name) => {
                     if let Some(token) = self.frame_word(name, span) {
                         return (token, span);
@@ -120,10 +129,19 @@ impl<'a, 'r> Tokens<'a, 'r> {
         }
     }
 
+    /// Expands the macro that follows a `#`.
+    #[cold]
+    fn expand_marked(&mut self) {
+        let next = self.next_unexpanded();
+        if !matches!(next.token, Token::Name(name) if self.expand(name, next.span, next.origin)) {
+            self.pending.push(next);
+        }
+    }
+
     #[inline(always)]
-    fn next_unexpanded(&mut self) -> macros::Pending {
+    fn next_unexpanded(&mut self) -> Pending {
         while !self.session.report.stopped {
-            if let Some(pending) = self.macros.pending.pop() {
+            if let Some(pending) = self.pending.pop() {
                 return pending;
             }
             if self.cursor.mode != Mode::Code {
@@ -132,19 +150,22 @@ impl<'a, 'r> Tokens<'a, 'r> {
             }
             match self.lexer().token() {
                 (Token::Hash, span) if self.directive(span) => {}
-                (Token::End, span) if !self.close() => return (Token::End, span, None),
-                (Token::End, _) => {}
+                (Token::End, span) => {
+                    if let Some(end) = self.close() {
+                        return Pending::from_file(end, span);
+                    }
+                }
                 (token, span) => {
                     self.spend(1, span);
-                    return (token, span, None);
+                    return Pending::from_file(token, span);
                 }
             }
         }
-        (Token::End, Span::NOWHERE, None)
+        Pending::from_file(Token::End, Span::NOWHERE)
     }
 
     #[inline]
-    fn spend(&mut self, tokens: usize, span: Span) {
+    pub(crate) fn spend(&mut self, tokens: usize, span: Span) {
         self.spent += tokens;
         if self.spent > MAX_TOKENS {
             self.too_many_tokens(span);
@@ -162,7 +183,18 @@ impl<'a, 'r> Tokens<'a, 'r> {
     fn lexer(&mut self) -> Lexer<'_> {
         let Session { sources, names, report, .. } = self.session;
         let file = &sources.files[self.cursor.file];
-        Lexer { text: &file.text, start: file.start, at: &mut self.cursor.at, names, report }
+        Lexer {
+            text: &file.text,
+            start: file.start,
+            at: &mut self.cursor.at,
+            names,
+            report,
+            in_macro: false,
+        }
+    }
+
+    fn file_name(&self) -> &str {
+        &self.session.sources.files[self.cursor.file].name
     }
 
     /// Goes on in the file that the current one calls `name`.
@@ -171,8 +203,29 @@ impl<'a, 'r> Tokens<'a, 'r> {
             let message = format!("files include each other more than {MAX_NESTING} deep");
             return self.session.report.fatal(span, message);
         }
-        let current = &self.session.sources.files[self.cursor.file].name;
-        self.open(list::join(current, &String::from_utf8_lossy(name)), span);
+        let name = String::from_utf8_lossy(name);
+        let beside = list::join(self.file_name(), &name);
+        let elsewhere = self.include_folders.iter().map(|folder| match &**folder {
+            "" => list::join("", &name),
+            folder => list::join(&format!("{folder}/"), &name),
+        });
+        let elsewhere: Vec<_> = elsewhere.filter(|path| *path != beside).collect();
+        let mut first_failure = None;
+        for path in [beside].into_iter().chain(elsewhere) {
+            if self.included_once.contains(&path) {
+                return;
+            }
+            match (self.read)(&path) {
+                Ok(saved) => {
+                    self.enter(path, Ok(saved), span);
+                    return;
+                }
+                failure => _ = first_failure.get_or_insert((path, failure)),
+            }
+        }
+        if let Some((path, failure)) = first_failure {
+            self.enter(path, failure, span);
+        }
     }
 
     fn open(&mut self, name: String, span: Span) -> bool {
@@ -184,7 +237,7 @@ impl<'a, 'r> Tokens<'a, 'r> {
         let Session { sources, report, .. } = self.session;
         match saved.and_then(|saved| sources.add(name.clone(), saved)) {
             Ok(file) => {
-                let cursor = Cursor { file, at: 0, mode: Mode::Code, conditions: Vec::new() };
+                let cursor = Cursor { file, at: 0, mode: Mode::Code };
                 let left = std::mem::replace(&mut self.cursor, cursor);
                 self.suspended.extend((left.file != usize::MAX).then_some(left));
                 self.frames.next = 0.0;
@@ -198,12 +251,21 @@ impl<'a, 'r> Tokens<'a, 'r> {
         }
     }
 
-    /// Leaves the current file, and says whether there is one to go back to.
-    fn close(&mut self) -> bool {
-        for span in self.cursor.conditions.drain(..) {
-            self.session.report.error(span, "this condition has no `#endif`");
-        }
+    /// Leaves the current file, and gives the token, if any, that marks its end.
+    #[inline(never)]
+    fn close(&mut self) -> Option<Token> {
         self.frames.next = 0.0;
-        self.suspended.pop().map(|cursor| self.cursor = cursor).is_some()
+        if let Some(cursor) = self.suspended.pop() {
+            self.cursor = cursor;
+            return (self.cursor.mode != Mode::Code).then_some(Token::FileEnd);
+        }
+        for span in self.conditions.drain(..) {
+            self.session.report.warn(
+                Warning::Malformed,
+                span,
+                "this condition has no `#endif`".into(),
+            );
+        }
+        Some(Token::End)
     }
 }

@@ -1,182 +1,174 @@
-//! From tokens to a tree, going on after errors.
+//! A recursive-descent parser: from tokens to a tree, going on after errors.
+//!
+//! No word is reserved. id's compiler lets a variable be called `entity`, and one of id's builtins is
+//! `break`, so a word is a keyword only where the tokens after it say so.
 
-mod keywords;
-mod pipeline;
-mod precedence;
+mod declarations;
+mod expressions;
+mod flags;
+mod nodes;
+mod operands;
+mod recovery;
+mod statements;
 mod token;
 mod tree;
+mod types;
 
-lalrpop_util::lalrpop_mod!(
-    #[allow(clippy::all, clippy::pedantic, unreachable_pub)]
-    grammar,
-    "/syntax/grammar.rs"
-);
-
-use crate::names::closest;
+use crate::limits::MAX_TREE_DEPTH;
+use crate::names::Name;
 use crate::preprocess::{Pragmas, Tokens};
-use crate::report::excerpt;
+use crate::report::{Checked, Failed, Report};
 use crate::sources::Span;
-use keywords::Keywords;
-use lalrpop_util::ParseError;
-pub(crate) use pipeline::parse_flawless;
-pub(crate) use precedence::Level;
+pub(crate) use expressions::Level;
+pub(crate) use flags::{Flags, Qualifiers};
+pub(crate) use nodes::*;
+use rustc_hash::FxHashMap;
+use std::collections::VecDeque;
 pub(crate) use token::Token;
 pub(crate) use tree::*;
 
-const TYPE_WORDS: [&[u8]; 6] = [b"void", b"float", b"vector", b"string", b"entity", b"local"];
-
-type Spanned = (u32, Token, u32);
-
 pub(crate) fn parse(tokens: Tokens) -> (Tree, Pragmas) {
-    let mut input = Input::new(tokens);
-    let (mut tree, parser) = (Tree::default(), grammar::ProgramParser::new());
-    loop {
-        let start = input.keywords.peek(0).1;
-        // One type of input for both ways of parsing, so that the parser is compiled once.
-        let tokens: &mut dyn Iterator<Item = Spanned> = &mut input;
-        let result = parser.parse(&mut tree, &mut precedence::Operators::default(), tokens);
-        match result {
-            Err(ParseError::UnrecognizedToken { expected, .. }) => input.report(&expected),
-            Err(ParseError::UnrecognizedEof { expected, .. }) if !input.in_damage => {
-                input.report(&expected)
+    let mut parser = Parser {
+        tokens,
+        token: Token::Semicolon,
+        span: Span::NOWHERE,
+        flags: Flags::NONE,
+        previous: Span::NOWHERE,
+        ahead: VecDeque::new(),
+        tree: Tree::default(),
+        type_names: FxHashMap::default(),
+        function: None,
+        depth: 0,
+    };
+    parser.program();
+    let Tokens { doubtful, pragmas, .. } = parser.tokens;
+    (Tree { doubtful, ..parser.tree }, pragmas)
+}
+
+struct Parser<'a, 'r> {
+    tokens: Tokens<'a, 'r>,
+    /// The current token, its place, and the flags that were on where it stands.
+    token: Token,
+    span: Span,
+    flags: Flags,
+    /// The place of the token before it.
+    previous: Span,
+    /// The tokens after it that have been looked at.
+    ahead: VecDeque<(Token, Span, Flags)>,
+    tree: Tree,
+    /// The types that the program has named. Those of functions have their parameters.
+    type_names: FxHashMap<Name, Option<Parameters>>,
+    function: Option<statements::OpenFunction>,
+    depth: u32,
+}
+
+impl Parser<'_, '_> {
+    fn program(&mut self) {
+        while self.token != Token::End {
+            if self.eat(Token::Semicolon) || self.eat(Token::FileEnd) {
+                continue;
             }
-            Err(_) => {}
-            Ok(()) if std::mem::take(&mut input.in_damage) => continue,
-            Ok(()) => break,
+            let start = self.span;
+            match self.declaration() {
+                Ok(item) => self.tree.items.push(item),
+                Err(Failed) => self.skip_declaration(start),
+            }
         }
-
-        input.recover(start.start.max(tree.items_end));
     }
-    let Tokens { doubtful, pragmas, .. } = input.keywords.tokens;
-    (Tree { doubtful, ..tree }, pragmas)
-}
 
-/// Feeds the parser, and restarts it after an error.
-struct Input<'a, 'r> {
-    keywords: Keywords<'a, 'r>,
-    /// The parser has yet to be told that it starts within a function.
-    resume: bool,
-    /// The parser is reading the rest of a function with an error, and stops at its end.
-    in_damage: bool,
-}
+    /// Moves to the next token.
+    fn advance(&mut self) {
+        self.previous = self.span;
+        (self.token, self.span, self.flags) = self.ahead.pop_front().unwrap_or_else(|| {
+            let (token, span) = self.tokens.next();
+            (token, span, self.tokens.flags)
+        });
+    }
 
-impl Iterator for Input<'_, '_> {
-    type Item = Spanned;
+    /// The token that is this far past the current one.
+    fn peek(&mut self, distance: usize) -> Token {
+        while self.ahead.len() < distance {
+            let (token, span) = self.tokens.next();
+            self.ahead.push_back((token, span, self.tokens.flags));
+        }
+        distance.checked_sub(1).map_or(self.token, |index| self.ahead[index].0)
+    }
 
     #[inline]
-    fn next(&mut self) -> Option<Self::Item> {
-        if self.in_damage {
-            if std::mem::take(&mut self.resume) {
-                return Some((0, Token::Resume, 0));
-            } else if self.at_item() {
-                return None;
+    fn eat(&mut self, token: Token) -> bool {
+        let is_there = self.token == token;
+        if is_there {
+            self.advance();
+        }
+        is_there
+    }
+
+    #[inline]
+    fn eat_word(&mut self, word: Name) -> bool {
+        self.eat(Token::Name(word))
+    }
+
+    #[inline]
+    fn expect(&mut self, token: Token) -> Checked {
+        if self.eat(token) { Ok(()) } else { self.expected(token.punctuation()) }
+    }
+
+    fn optional_ident(&mut self) -> Option<Ident> {
+        let Token::Name(name) = self.token else { return None };
+        self.advance();
+        Some(Ident { name, span: self.previous })
+    }
+
+    fn ident(&mut self) -> Checked<Ident> {
+        self.optional_ident().map_or_else(|| self.expected("a name"), Ok)
+    }
+
+    fn report(&mut self) -> &mut Report {
+        &mut self.tokens.session.report
+    }
+
+    /// Parses something that may hold more of its kind. All recursion passes through here.
+    #[inline(always)]
+    fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<T> {
+        if self.depth == MAX_TREE_DEPTH {
+            return self.tokens.session.report.too_deep(self.span);
+        }
+        self.depth += 1;
+        let result = parse(self);
+        self.depth -= 1;
+        result
+    }
+
+    /// Makes a list of what `fill` pushes to one of the tree's stacks.
+    #[inline(always)]
+    fn list<T: Copy>(
+        &mut self,
+        lists: fn(&mut Tree) -> &mut Lists<T>,
+        fill: impl FnOnce(&mut Self) -> Checked,
+    ) -> Checked<List<T>> {
+        let height = lists(&mut self.tree).height();
+        let result = fill(self);
+        let list = lists(&mut self.tree).close(height);
+        result.and(Ok(list))
+    }
+
+    /// Items with commas between them, and perhaps after the last, up to and including `closer`.
+    #[inline(always)]
+    fn separated<T: Copy>(
+        &mut self,
+        lists: fn(&mut Tree) -> &mut Lists<T>,
+        closer: Token,
+        item: fn(&mut Self) -> Checked<T>,
+    ) -> Checked<List<T>> {
+        self.list(lists, |this| {
+            while !this.eat(closer) {
+                let item = item(this)?;
+                lists(&mut this.tree).push(item);
+                if !this.eat(Token::Comma) {
+                    return this.expect(closer);
+                }
             }
-        }
-        let (token, span) = self.keywords.next();
-        (token != Token::End).then_some((span.start, token, span.end))
-    }
-}
-
-impl<'a, 'r> Input<'a, 'r> {
-    fn new(tokens: Tokens<'a, 'r>) -> Self {
-        Self { keywords: Keywords::new(tokens), resume: false, in_damage: false }
-    }
-
-    /// Whether the next token seems to start a declaration at the top level. One at the very start of
-    /// a line is taken to, whatever braces are open, as one of those may be the error.
-    #[inline(never)]
-    fn at_item(&mut self) -> bool {
-        let keywords = &mut self.keywords;
-        let (next, span) = keywords.peek(0);
-        let is_type = matches!(next, Token::Basic(_) | Token::Dot);
-        let ended = matches!(keywords.last.0, Token::Semicolon | Token::CloseBrace);
-        let is_keyword = matches!(next, Token::Name(name) if name.is_reserved());
-        let starts_line = || keywords.tokens.session.sources.starts_line(span.start);
-        let found = next == Token::End
-            || keywords.braces == 0 && ended && (is_type || is_keyword || starts_line())
-            || is_type && starts_line();
-        if found {
-            (keywords.braces, keywords.parentheses) = (0, 0);
-        }
-        found
-    }
-
-    /// Whether the next token is outside any function, and after a line that has no tokens.
-    fn at_paragraph(&mut self) -> bool {
-        let (next, span) = self.keywords.peek(0);
-        let line = |position| self.keywords.tokens.session.sources.line_at(position).0.number;
-        self.keywords.braces == 0
-            && next != Token::OpenBrace
-            && line(span.start) > line(self.keywords.last.1.start) + 1
-    }
-
-    /// Passes over tokens up to the next statement or item, and doubts the names since `start`.
-    fn recover(&mut self, start: u32) {
-        self.in_damage = false;
-        let offending = self.keywords.last.1;
-        if let crate::Session { index: Some(recorder), sources, .. } = self.keywords.tokens.session
-        {
-            recorder.give_up_on(start, offending, sources);
-        }
-        let is_stray = self.keywords.tokens.session.sources.starts_line(self.keywords.last.1.start);
-        while !(self.at_item() || is_stray && self.at_paragraph()) {
-            let Keywords { last: (last, _), braces, parentheses, .. } = self.keywords;
-            let before_else = self.keywords.peek(0).0 == Token::Else;
-            if last == Token::Semicolon && braces > 0 && parentheses == 0 && !before_else {
-                (self.resume, self.in_damage) = (true, true);
-                break;
-            }
-            self.keywords.next();
-        }
-        let (end, tokens) = (self.keywords.last.1.end, &mut self.keywords.tokens);
-        let sources = &tokens.session.sources;
-        let start = start.max(sources.files.get(sources.file_at(end)).map_or(0, |file| file.start));
-        let text = sources.text(Span::new(start, end));
-        let words = text.split(|&byte| !byte.is_ascii_alphanumeric() && byte != b'_');
-        tokens.doubtful.extend(words.filter_map(|word| tokens.session.names.find(word)));
-    }
-
-    /// Says that the last token is none of those `expected`.
-    fn report(&mut self, expected: &[String]) {
-        let Keywords { last: (token, span), before_last: (previous, after), braces, .. } =
-            self.keywords;
-        let crate::Session { sources, report, .. } = self.keywords.tokens.session;
-        let expects = |word: &str| expected.iter().any(|quoted| quoted.trim_matches('"') == word);
-        let next_line = !sources.line_at(after.end).1.contains(&span.start);
-        let found = match token {
-            Token::Invalid => return,
-            Token::Else if self.in_damage => return,
-            Token::End if braces > 0 && expects("}") => {
-                report.error(after, "the source ends with a `{` still open");
-                return;
-            }
-            Token::End => "the end of the source".into(),
-            _ => format!("`{}`", excerpt(sources.text(span))),
-        };
-        let closer = [")", "]", ":", ";"].into_iter().find(|closer| expects(closer));
-        let wanted = match closer {
-            _ if expects("if") => "a statement".into(),
-            _ if expects("number") && expects("name") => "an expression".into(),
-            _ if expects("struct") => "a declaration".into(),
-            _ if expects("type") => "a type".into(),
-            _ if expects("name") => "a name".into(),
-            Some(closer) => format!("`{closer}`"),
-            None => {
-                expected.iter().map(|word| word.replace('"', "`")).collect::<Vec<_>>().join(" or ")
-            }
-        };
-        // What is missing at the end of a line is best shown there.
-        let at_end = token == Token::End || next_line && wanted.starts_with('`');
-        let place = if at_end { Span::new(after.end, after.end) } else { span };
-        let error = report.error(place, format!("expected {wanted}, found {found}"));
-        let misspelt_type = match (previous, token) {
-            (_, Token::Name(_)) if expects("type") => Some(span),
-            (Token::Name(_), Token::Name(_) | Token::Basic(_)) if !next_line => Some(after),
-            _ => None,
-        };
-        error.suggest(misspelt_type.and_then(|word| closest(sources.text(word), TYPE_WORDS)));
-        if braces > 1 && token == Token::OpenBrace {
-            error.help("if a function starts here, the one before it lacks a `}`");
-        }
+            Ok(())
+        })
     }
 }

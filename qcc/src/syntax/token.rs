@@ -1,86 +1,87 @@
 //! What the parser reads.
 
-use super::tree::{Basic, Operator, Qualifiers};
+use super::Operator;
 use crate::names::Name;
-
-/// A float's bits.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Number(pub(crate) u32);
-
-impl Token {
-    pub(crate) fn number(number: f32) -> Self {
-        Self::Number(Number(number.to_bits()))
-    }
-}
-
-impl Number {
-    pub(crate) fn get(self) -> f32 {
-        f32::from_bits(self.0)
-    }
-}
 
 /// Whatever a token holds is one `u32`, so that it travels in registers.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Token {
+    /// Any word, keywords included.
     Name(Name),
-    Number(Number),
-    /// The name of its twelve bytes.
+    /// A float's bits.
+    Number(u32),
+    /// `5i`
+    Integer(i32),
+    /// Its twelve bytes, interned as a name is.
     Vector(Name),
     String(Name),
-    Basic(Basic),
-    /// An operator that is only ever binary.
     Operator(Operator),
     /// `+=` and the like.
     Update(Operator),
     Equals,
-    Plus,
-    Minus,
-    Star,
-    Ampersand,
+    /// A minus that touches a digit, and so belongs to that number.
+    Sign,
     Increment,
     Decrement,
     Not,
     Complement,
     Question,
     Colon,
+    /// `::`
     Scope,
     Semicolon,
     Comma,
     Dot,
+    /// `..`
+    Range,
     Ellipsis,
     Hash,
+    /// `##`
+    Paste,
     OpenParen,
     CloseParen,
     OpenBracket,
     CloseBracket,
     OpenBrace,
     CloseBrace,
-    If,
-    Else,
-    While,
-    Do,
-    Return,
-    Qualifier(Qualifiers),
-
     /// `$name`, which the preprocessor replaces.
     Frame(Name),
     /// Text that is no token. It has been reported.
     Invalid,
+    /// The end of a file that a source list names. No declaration runs past it.
+    FileEnd,
     /// The end of the input.
     End,
+}
 
-    // The lexer gives these as names, and `keywords` tells them by their neighbours.
-    TypeName(Name),
-    For,
-    Switch,
-    Case,
-    Default,
-    Break,
-    Continue,
-    Struct,
-    Enum,
-    Class,
+impl Token {
+    pub(crate) const STAR: Self = Self::Operator(Operator::Multiply);
+    pub(crate) const AMPERSAND: Self = Self::Operator(Operator::BitAnd);
+    pub(crate) const PLUS: Self = Self::Operator(Operator::Add);
+    pub(crate) const MINUS: Self = Self::Operator(Operator::Subtract);
 
-    /// Tells the parser that it starts within a function, after an error.
-    Resume,
+    pub(crate) fn number(number: f32) -> Self {
+        Self::Number(number.to_bits())
+    }
+
+    pub(crate) fn is_end(self) -> bool {
+        matches!(self, Self::FileEnd | Self::End)
+    }
+
+    /// How a message names a token that is missing.
+    pub(super) fn punctuation(self) -> &'static str {
+        match self {
+            Self::Equals => "`=`",
+            Self::Colon => "`:`",
+            Self::Semicolon => "`;`",
+            Self::Comma => "`,`",
+            Self::Range => "`..`",
+            Self::OpenParen => "`(`",
+            Self::CloseParen => "`)`",
+            Self::CloseBracket => "`]`",
+            Self::OpenBrace => "`{`",
+            Self::CloseBrace => "`}`",
+            _ => "punctuation",
+        }
+    }
 }

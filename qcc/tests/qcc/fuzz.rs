@@ -49,6 +49,7 @@ fn fuzz_source_lists() {
     let lists = [
         "../progs.dat // out\r\n#pragma autoproto\r\na.qc /* and */ sub\\b.qc\r\n",
         "#output \"x.dat\"\n#define A 1\n#includelist\na.qc\n#ifdef A\n\"sub/b.qc\"\n#else\nc.qc\n#endif\n#endlist\nfloat z = A;\n",
+        "#pragma includedir sub\n#pragma sourcefile c.src\n#if defined(A) || 2 > 1\n#include <b.qc>\n#elif !A\n#eof\n#endif\n",
         "#include \"sub/b.qc\"\nvoid() main = {};\n",
     ];
     pegasus_fuzz::mutants(&lists, 1000, |list| {

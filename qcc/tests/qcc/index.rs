@@ -67,10 +67,11 @@ fn symbols_say_where_their_values_are() {
 }
 
 #[test]
-fn a_syntax_error_costs_only_its_declaration() {
+fn a_syntax_error_costs_only_its_statement() {
     let text = "float a;\nvoid() f = { a = ; };\nvoid() g = { a = 1; };\n";
     let index = index_of(text);
-    assert_eq!(text[index.unparsed[0].range()].trim(), "void() f = { a = ;");
+    assert_eq!(text[index.unparsed[0].range()].trim(), "a = ;");
+    assert!(marked(text).contains("void() f<Function2!>"));
     assert!(marked(text).ends_with("void() g<Function3!> = { a<Global1> = 1; };\n"));
 }
 

@@ -44,6 +44,8 @@ fn deep_trees_are_refused_and_shallower_ones_compile() {
         ("", "e", ".f"),
         ("", "x", ", x"),
         ("{", "", "}"),
+        ("(float) ", "x", ""),
+        ("sizeof ", "x", ""),
         ("if (x) ", "x = 1", ""),
         ("while (x) ", "x = 1", ""),
         ("switch (x) { case 1: ", "", "}"),
@@ -54,6 +56,10 @@ fn deep_trees_are_refused_and_shallower_ones_compile() {
         refused(nest(20_000), "nested more than 400 deep");
     }
     refused(". ".repeat(20_000) + "float f;", "nested more than");
+    refused(in_function("void() f = {".repeat(20_000)), "nested more than 400 deep");
+    refused("struct {".repeat(20_000), "nested more than 400 deep");
+    let unions = numbered(40, |n| format!("typedef union {{ u{n} a, b; }} u{};", n + 1));
+    refused(format!("typedef float u0; {unions}"), "limit of 65536 words");
     let chain = numbered(100, |n| format!("typedef t{n} t{}[1];", n + 1));
     refused(format!("typedef float t0; {chain}"), "nested more than 64 deep");
 }
@@ -76,6 +82,13 @@ fn expansion_is_bounded() {
     refused(format!("#define M0\n{doubling} M40"), "limit of 6000000 tokens");
     refused(numbered(100, |n| format!("#define M{} M{n}\n", n + 1)) + "M100", "more than 64 deep");
     refused("#include \"main.qc\"".into(), "more than 64 deep");
+    refused(format!("#if {}1\n#endif", "(!".repeat(20_000)), "cannot be worked out");
+    assert_eq!(errors(format!("#if 1{}\n#endif", " && 1".repeat(20_000))), "");
+    let pasting = numbered(40, |n| format!("#define P{}(a) P{n}(a##a)\n", n + 1));
+    refused(format!("#define P0(a) a\n{pasting} P40(x)"), "limit of 6000000 tokens");
+    let quoting = numbered(40, |n| format!("#define Q{}(a) Q{n}(#a #a)\n", n + 1));
+    refused(format!("#define Q0(a) a\n{quoting} Q40(x)"), "limit of 6000000 tokens");
+    refused("#pragma includedir a\n".repeat(100), "more than 64 source lists and folders");
     refused(" ".repeat(MAX_FILE_BYTES + 1), "limit of 16 MiB");
 }
 
@@ -99,6 +112,13 @@ fn what_the_format_cannot_hold_is_an_error() {
         in_function(format!("if (x) {{ {} }}", "x = 1;".repeat(32_767))),
         "more than 32767 statements",
     );
+}
+
+#[test]
+fn vectors_that_would_overflow_the_globals_are_passed_as_floats() {
+    let calls = numbered(24_000, |n| format!("see('{} {} 1');", n % 200, n / 200));
+    let machine = Machine::compile(format!("void() main = {{ {calls} }};"), Optimisation::O2);
+    assert_eq!(machine.and_then(Machine::run).unwrap().seen[23_999], [199.0, 119.0, 1.0]);
 }
 
 #[test]

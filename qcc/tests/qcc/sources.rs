@@ -39,7 +39,7 @@ fn lists_take_directives() {
 
 #[test]
 fn the_output_stays_near_the_list() {
-    for name in ["qwprogs.dat", "out/PROGS.DAT", "../progs.dat"] {
+    for name in ["qwprogs.dat", "out/PROGS.DAT", "../progs.dat", "../csprogs.dat"] {
         assert_eq!(read_by(name), (vec![], name.into(), vec![]));
     }
     for name in [
@@ -75,7 +75,7 @@ fn a_missing_file_is_named_with_its_line_and_brings_no_other_errors() {
 #[test]
 fn a_syntax_error_far_into_a_program_is_reported_once_with_all_the_others() {
     let filler: String = (0..9000).map(|n| format!("float f{n};\n")).collect();
-    let text = format!("float a = $lost;\n{filler}float ;\n{filler}float b = gone;");
+    let text = format!("float a = $lost;\n{filler}float 1;\n{filler}float b = gone;");
     let errors = compile_text(text, &Options::default()).diagnostics;
     assert_eq!(
         errors.iter().map(|error| error.labels[0].line).collect::<Vec<_>>(),
@@ -130,7 +130,7 @@ fn source_is_bytes() {
     let text = b"void() main = { // old\xa0\n expect(byte_at(\"\xe1\", 0), 225); };";
     assert_eq!(Machine::compile(text, Optimisation::O2).and_then(Machine::run).unwrap().checks, 1);
     let errors = compile_text(b"float a;\nfloat\xa0b;", &Options::default()).diagnostics;
-    let json = r#"{"help":null,"labels":[{"column":6,"file":"main.qc","length":1,"line":2,"message":""}],"message":"stray no-break space outside a string or comment","name":null,"severity":"error"}"#;
+    let json = r#"{"help":null,"labels":[{"column":6,"file":"main.qc","length":1,"line":2,"message":""}],"message":"stray no-break space outside a string or comment, taken for a blank","name":"malformed","severity":"warning"}"#;
     let parsed = |text: &str| text.parse::<serde_json::Value>().unwrap();
     assert_eq!(
         errors.iter().map(|error| parsed(&error.to_json())).collect::<Vec<_>>(),
@@ -145,4 +145,36 @@ fn what_a_web_page_leaves_in_pasted_code_is_named() {
         let output = compile_text(format!("float{pasted}a;"), &Options::default());
         assert!(messages(&output).contains(&format!("stray {name} outside")));
     }
+}
+
+#[test]
+fn includes_are_found_in_the_named_folders_and_read_once() {
+    let files = [
+        (
+            "progs.src",
+            "progs.dat\n#pragma includedir lib\n#pragma autoproto\nbuiltins.qc\ngame/a.qc\nskipped.qc\nlast.qc",
+        ),
+        ("builtins.qc", BUILTINS),
+        ("lib/shared.qh", "#pragma once\nfloat() one = { return 1; };"),
+        ("root.qh", "float two = 2;\n#eof\nnot QuakeC"),
+        ("skipped.qc", "#pragma DONT_COMPILE_THIS_FILE\nnot QuakeC"),
+        ("last.qc", "enum Late { Zero, One };"),
+        (
+            "game/a.qc",
+            "#include <shared.qh>\n#include \"shared.qh\"\n#include \"root.qh\"
+            void() main = { Late l = Late::One; expect(one() + two + l, 4); };",
+        ),
+    ];
+    let program = compile_files(&files, &Options::default()).into_result().unwrap();
+    assert_eq!(Machine::load(program).run().unwrap().checks, 1);
+}
+
+#[test]
+fn what_an_engine_may_write_is_no_constant_even_with_an_initialiser() {
+    let text = "float time = 1; void end_sys_globals; float autocvar_a = 2, plain = 3;
+        float() sum = { return time + 1; }; float() cvar = { return autocvar_a + 1; };
+        float() folded = { return plain + 1; };";
+    let progs = compile_text(text, &Options::default()).into_result().unwrap().progs;
+    let adds = progs.statements.iter().filter(|statement| statement.op == pegasus_progs::Op::AddF);
+    assert_eq!(adds.count(), 2);
 }

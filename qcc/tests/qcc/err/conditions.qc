@@ -1,15 +1,11 @@
-#define B
-#ifdef A
-float speed = 1;
-#elifdef B
-float speed = 2;
+#if 1 +
 #endif
-#ifndef B
-#elifndef A
-#elif 1
+#if defined(A
+#elif (1
 #endif
 #elifdef A
 #else
 #endif
-float twice = speed * 2;
+#define BROKEN 1 @ 2
+float broken = BROKEN;
 #ifdef B

@@ -1,10 +1,10 @@
 #output "C:/quake/progs.dat"
 #pragma fast
 $frame run1 run1
-float SPEED = 10;
-vector FLAT = '1 1';
 void() missing;
 float end_sys_globals;
+float SPEED = 10;
+vector FLAT = '1 1';
 void() bodiless;
 var void() action;
 
@@ -48,4 +48,16 @@ void(entity e, float health) careless =
 	else
 		return;
 	action();
+};
+
+string remembered;
+void(float units) loot_reach = #836;
+void(float distance, float more) loot_reach = #836;
+void() fragile =
+{
+	if (remembered)
+		loot_reach(96);
+	do
+		continue;
+	while (remembered != "");
 };

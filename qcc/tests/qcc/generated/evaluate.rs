@@ -42,7 +42,7 @@ struct Machine {
 
 pub(super) fn run(program: &Program) -> Vec<[f32; 3]> {
     let mut machine = Machine {
-        frames: vec![Variables::default(); program.0.len()],
+        frames: vec![Variables::default(); program.functions.len()],
         parameters: [[1.0, 0.0, 0.0], [2.0, 3.0, 4.0], [5.0, 0.0, 0.0]],
         fuel: FUEL,
         ..Machine::default()
@@ -161,6 +161,36 @@ impl Machine {
                 Value::Float(number) => Value::Float(0.0 - number),
                 Value::Vector(parts) => Value::Vector(parts.map(|part| 0.0 - part)),
             },
+            Expr::Binary(sign @ ("&&" | "||"), a, b) if program.short_circuits => {
+                let mut a = self.operand(program, a);
+                // A vector is tested once, and a float is read again with the right side.
+                if let vector @ Value::Vector(_) = self.read(a) {
+                    a = Pending::Now(Value::Float(vector.passes().into()));
+                }
+                if self.read(a).passes() == (*sign == "||") {
+                    return Pending::Now(Value::Float((*sign == "||").into()));
+                }
+                let b = self.operand(program, b);
+                binary(sign, self.read(a), self.read(b))
+            }
+            Expr::Fill(operand) => Value::Vector([self.value(program, operand).words()[0]; 3]),
+            Expr::OrElse(parts) => match self.value(program, &parts[0]) {
+                first if first.passes() => first,
+                _ => self.value(program, &parts[1]),
+            },
+            Expr::Double(place) => {
+                let place = self.place(program, place);
+                let before = self.read(place);
+                self.words(place)[0] *= 2.0;
+                self.parameters[0][0] = self.words(place)[0];
+                before
+            }
+            Expr::ViaStruct(parts) => {
+                let [number, vector] = parts.each_ref().map(|part| self.value(program, part));
+                let words = [number.words(), vector.words()].concat();
+                self.parameters.as_flattened_mut()[..4].copy_from_slice(&words);
+                vector
+            }
             Expr::Binary(sign, a, b) => {
                 let (a, b) = (self.operand(program, a), self.operand(program, b));
                 binary(sign, self.read(a), self.read(b))
@@ -205,10 +235,11 @@ impl Machine {
         let (caller, saved) =
             (std::mem::replace(&mut self.function, function), self.frames[function]);
         self.frames[function][..PARAMETERS].copy_from_slice(&self.parameters);
-        let result = match self.burn().and_then(|()| self.block(program, &program.0[function])) {
-            Err(Jump::Return(value)) => value,
-            _ => self.read(Pending::Variable(Owner::Program, function, None)),
-        };
+        let result =
+            match self.burn().and_then(|()| self.block(program, &program.functions[function])) {
+                Err(Jump::Return(value)) => value,
+                _ => self.read(Pending::Variable(Owner::Program, function, None)),
+            };
         (self.function, self.frames[function]) = (caller, saved);
         result
     }
@@ -255,6 +286,15 @@ impl Machine {
                 match cases[first..].iter().try_for_each(|case| self.block(program, case)) {
                     Err(Jump::Break) => {}
                     other => other?,
+                }
+            }
+            Statement::Tangle { tests: [enters, repeats], blocks: [first, second], .. } => {
+                if !self.value(program, enters).passes() {
+                    self.block(program, first)?;
+                }
+                self.block(program, second)?;
+                while self.burn().is_ok() && self.value(program, repeats).passes() {
+                    self.block(program, first).and_then(|()| self.block(program, second))?;
                 }
             }
             Statement::Break => return Err(Jump::Break),

@@ -7,13 +7,15 @@ use pegasus_fuzz::Rng;
 const FUNCTIONS: usize = 4;
 
 pub(super) fn program(random: &mut Rng) -> Program {
-    let mut generator = Generator { random, returns_vector: false };
-    Program((0..FUNCTIONS).map(|number| generator.function(number)).collect())
+    let mut generator = Generator { random, returns_vector: false, labels: 0 };
+    let functions = (0..FUNCTIONS).map(|number| generator.function(number)).collect();
+    Program { functions, short_circuits: random.bool() }
 }
 
 struct Generator<'a> {
     random: &'a mut Rng,
     returns_vector: bool,
+    labels: u32,
 }
 
 impl Generator<'_> {
@@ -41,7 +43,7 @@ impl Generator<'_> {
 
     fn statement(&mut self, depth: u32, in_loop: bool) -> Statement {
         let vector = self.random.u8(..3) == 0;
-        match self.random.u8(..if depth == 0 { 12 } else { 18 }) {
+        match self.random.u8(..if depth == 0 { 12 } else { 19 }) {
             0..4 => Statement::See(self.expr(true, 3)),
             4 if in_loop => Statement::Break,
             5 if in_loop => Statement::Continue,
@@ -57,6 +59,12 @@ impl Generator<'_> {
             ),
             15 => Statement::While(self.expr(vector, 2), self.block(depth, true)),
             16 => Statement::DoWhile(self.block(depth, true), self.expr(vector, 2)),
+            17 => {
+                let tests = [(); 2].map(|()| self.expr(vector, 2));
+                let blocks = [(); 2].map(|()| self.block(depth, in_loop));
+                self.labels += 1;
+                Statement::Tangle { label: self.labels, tests, blocks }
+            }
             _ => Statement::Switch(
                 self.expr(false, 2),
                 (0..3).map(|_| self.block(depth, in_loop)).collect(),
@@ -91,7 +99,13 @@ impl Generator<'_> {
             };
         };
         let any = self.random.u8(..4) == 0;
-        let (sign, a, b) = match (self.random.u8(..16), vector) {
+        let (sign, a, b) = match (self.random.u8(..18), vector) {
+            (16, true) if any => return Expr::Fill(self.expr(false, depth).into()),
+            (16, true) => {
+                return Expr::ViaStruct([false, true].map(|ty| self.expr(ty, depth)).into());
+            }
+            (16, _) => return Expr::Double(self.place(false, depth)),
+            (17, _) => return Expr::OrElse([vector; 2].map(|ty| self.expr(ty, depth)).into()),
             (0, _) => return self.expr(vector, 0),
             (1, _) => return Expr::Read(self.place(vector, depth)),
             (2, _) => return Expr::Negate(self.expr(vector, depth).into()),

@@ -40,6 +40,14 @@ pub(super) enum Expr {
     Assign(&'static str, Place, Box<Expr>),
     Increment(Place),
     Call(usize, Vec<Expr>),
+    /// A float that is cast to a vector.
+    Fill(Box<Expr>),
+    /// `a ?: b`
+    OrElse(Box<[Expr; 2]>),
+    /// A call that doubles its `__inout` argument, and gives what that was.
+    Double(Place),
+    /// A float and a vector, passed as a struct to a function that returns it, and that vector.
+    ViaStruct(Box<[Expr; 2]>),
 }
 
 pub(super) enum Statement {
@@ -51,13 +59,22 @@ pub(super) enum Statement {
     DoWhile(Vec<Statement>, Expr),
     /// The statements of cases 0, 1 and so on, the last being the default.
     Switch(Expr, Vec<Vec<Statement>>),
+    /// A loop made with `goto`, which the first test enters at its second block.
+    Tangle {
+        label: u32,
+        tests: [Expr; 2],
+        blocks: [Vec<Statement>; 2],
+    },
     Break,
     Continue,
     Return(Expr),
 }
 
-/// Function `n` returns what variable `n` holds.
-pub(super) struct Program(pub(super) Vec<Vec<Statement>>);
+pub(super) struct Program {
+    /// Function `n` returns what variable `n` holds.
+    pub(super) functions: Vec<Vec<Statement>>,
+    pub(super) short_circuits: bool,
+}
 
 impl Display for Place {
     fn fmt(&self, f: &mut Formatter) -> Result {
@@ -80,6 +97,7 @@ fn level(expr: &Expr) -> u8 {
         Expr::Binary("&&" | "||", ..) => 1,
         Expr::Binary(..) => 2,
         Expr::Not(_) | Expr::Negate(_) | Expr::Conditional(_) | Expr::Assign(..) => 0,
+        Expr::Fill(_) | Expr::OrElse(_) => 0,
         _ => 5,
     }
 }
@@ -102,6 +120,10 @@ impl Display for Expr {
             }
             Self::Assign(sign, place, value) => write!(f, "{place} {sign}= {}", at(2, value)),
             Self::Increment(place) => write!(f, "{place}++"),
+            Self::Fill(operand) => write!(f, "(vector) ({operand})"),
+            Self::OrElse(parts) => write!(f, "{} ?: {}", at(2, &parts[0]), parts[1]),
+            Self::Double(place) => write!(f, "twice({place})"),
+            Self::ViaStruct(parts) => write!(f, "same((pair) {{{}, {}}}).v", parts[0], parts[1]),
             Self::Call(function, arguments) => {
                 let arguments: Vec<_> = arguments.iter().map(Expr::to_string).collect();
                 write!(f, "function{function}({})", arguments.join(", "))
@@ -143,6 +165,14 @@ impl Display for Statement {
                 }
                 write!(f, "}}")
             }
+            Self::Tangle { label, tests: [enters, repeats], blocks: [first, second] } => {
+                write!(f, "if ({enters}) goto middle{label}; top{label}: {}", block(first))?;
+                write!(
+                    f,
+                    "middle{label}: {} if (--fuel >= 0) if ({repeats}) goto top{label};",
+                    block(second)
+                )
+            }
             Self::Break => write!(f, "break;"),
             Self::Continue => write!(f, "continue;"),
             Self::Return(value) => write!(f, "return {value};"),
@@ -157,14 +187,15 @@ impl Display for Program {
             f,
             "#pragma autoproto\nentity e; .entity other; float fuel, zero, table[{TABLE}];"
         )?;
+        writeln!(f, "#pragma flag {} lo", if self.short_circuits { "on" } else { "off" })?;
+        writeln!(f, "struct pair {{ float a; vector v; }}; pair(pair p) same = {{ return p; }};")?;
+        writeln!(f, "float(__inout float x) twice = {{ float old = x; x *= 2; return old; }};")?;
         (0..VARIABLES).try_for_each(|n| writeln!(f, "{0} g{n}; .{0} f{n};", ty(n)))?;
-        for (n, body) in self.0.iter().enumerate() {
-            writeln!(f, "{}(float l0, vector l1, float l2) function{n} = {{", ty(n))?;
-            writeln!(
-                f,
-                "float l3; vector l4; float l5; if (--fuel < 0) return g{n}; {} }};",
-                block(body)
-            )?;
+        for (n, body) in self.functions.iter().enumerate() {
+            // Its two halves are joined by `__accumulate`.
+            let head = format!("__accumulate {}(float l0, vector l1, float l2) function{n}", ty(n));
+            writeln!(f, "{head} = {{ if (--fuel < 0) return g{n}; }};")?;
+            writeln!(f, "{head} = {{ float l3; vector l4; float l5; {} }};", block(body))?;
         }
         writeln!(f, "void() main = {{ e = spawn(); e.other = spawn(); e.other.other = e;")?;
         writeln!(
