@@ -46,7 +46,7 @@ impl Server {
         self.send_frame();
         let Some(transmitter) = &mut self.state.transmitter else { return Vec::new() };
         for omission in std::mem::take(&mut transmitter.omissions) {
-            self.output.note("left out of what clients are sent", omission);
+            self.output.note("too much to send to clients", omission);
         }
         transmitter.outbox(client).take()
     }

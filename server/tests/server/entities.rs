@@ -1,6 +1,8 @@
 //! Entity numbers, clients, and what a mod can get wrong.
 
 use crate::*;
+use pegasus_protocol::{Protocol, decode, encode};
+use pegasus_server::Connection;
 
 #[test]
 fn a_number_rests_half_a_second_once_the_level_is_under_way() {
@@ -71,6 +73,10 @@ fn fuzz_fields() {
         let mut server =
             Server::new(program, first.level().clone(), Options::default(), Extensions::default())
                 .unwrap();
+        // Sending reads many of the fields too.
+        let protocol = random.choice([Protocol::NETQUAKE, Protocol::RMQ]).unwrap();
+        server.transmit(protocol);
+        server.connect(PLAYER, Connection::LOCAL);
         server.start().unwrap();
         join_at(&mut server, [0., 0., 25.]);
         for _ in 0..random.u32(1..12) {
@@ -83,6 +89,11 @@ fn fuzz_fields() {
             words[random.usize(..words.len())] = word;
         }
         let run = [(PLAYER, Action::Move(Vec3::splat(300.)))];
-        (0..4).all(|_| server.frame(&run).is_ok())
+        (0..4).all(|_| {
+            for packet in server.take_packets(PLAYER) {
+                decode(&encode(&packet.messages, protocol), &mut { protocol }).unwrap();
+            }
+            server.frame(&run).is_ok()
+        })
     });
 }

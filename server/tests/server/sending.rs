@@ -1,6 +1,7 @@
 //! What clients are sent: typed messages, signons, datagrams, and the notes on what goes wrong.
 
 use crate::{PLAYER, act, hall, new_server, start};
+use pegasus_bsp::Sketch;
 use pegasus_protocol::{Protocol, ServerMessage as Sent, TempEntity, Write, decode, encode};
 use pegasus_server::{Action, Connection, Destination, Message, Options, Packet, Server, Signon};
 use pegasus_vm::Entity;
@@ -186,7 +187,29 @@ fn packets_keep_within_what_a_client_reads() {
     let signon = read(&packets, true, Protocol::NETQUAKE);
     assert_eq!(signon.iter().filter(|it| matches!(it, Sent::SpawnBaseline(..))).count(), 903);
     assert!(server.datagram_bytes(PLAYER) > 1800);
-    assert_eq!(notes(&server, "left out"), ["entities or effects that did not fit in a datagram"]);
+    assert_eq!(notes(&server, "too much"), ["more entities and effects than fit in a datagram"]);
+}
+
+#[test]
+fn a_level_that_outgrows_its_protocol_is_told_which_it_needs() {
+    let source = "string(float n) name = { return ftos(n + 1000); };
+        void() thing = { for (local float i = 0; i < 300; i++) precache_sound(name(i)); };";
+    let level =
+        Sketch::new().room([0.; 3], [5000., 99., 99.]).entity(&[("classname", "thing")], []);
+    for (protocol, needs) in [
+        (Protocol::NETQUAKE, &["999", "666"][..]),
+        (Protocol::FITZQUAKE, &["999"]),
+        (Protocol::RMQ, &[]),
+    ] {
+        let mut server = new_server(source, &level, Options::default()).unwrap();
+        server.transmit(protocol);
+        server.connect(PLAYER, Connection::remote(1400));
+        server.start().unwrap();
+        let Sent::ServerInfo(info) = &reliable(&mut server)[1] else { panic!("no description") };
+        assert_eq!(info.sounds.len(), if protocol.is_extended() { 300 } else { 255 });
+        let notes = notes(&server, "too much");
+        assert_eq!(Vec::from_iter(notes.iter().filter_map(|note| note.rsplit(' ').next())), needs);
+    }
 }
 
 #[test]

@@ -3,8 +3,8 @@
 //! A server has a [`Transmitter`] only if someone listens. It reads the game and never changes it,
 //! so what the engine keeps only for its clients' sake, such as `.idealpitch`, is kept here.
 
-mod client_data;
 pub(crate) mod connection;
+mod datagram;
 mod entities;
 mod signon;
 pub(crate) mod translate;
@@ -21,9 +21,6 @@ use glam::Vec3;
 use pegasus_protocol::{Protocol, ServerMessage};
 use pegasus_vm::{Entity, Str, Vm, truncate};
 use std::collections::BTreeSet;
-
-/// The engine stops adding entities to a datagram when the largest update might not fit.
-const LARGEST_UPDATE: usize = 40;
 
 /// The parts of a game that clients are told about.
 pub(crate) struct Game<'a> {
@@ -104,7 +101,7 @@ struct Seat {
 pub(crate) struct Transmitter {
     pub(crate) protocol: Protocol,
     pub(crate) entities: Entities,
-    /// Why something was left out, until the server makes notes of it.
+    /// What clients cannot be shown, until the server makes notes of it.
     pub(crate) omissions: BTreeSet<&'static str>,
     seats: Vec<Seat>,
     broadcast: Queue,
@@ -179,7 +176,7 @@ impl Transmitter {
             }
         };
         if !queue.push(translated, protocol) {
-            self.omissions.insert("messages past 8 MiB to one destination");
+            self.omissions.insert("over 8 MiB of messages to one destination");
         }
     }
 
@@ -229,43 +226,14 @@ impl Transmitter {
             };
             let (messages, is_whole) = self.datagram(client_in(slot), limit, game);
             if !is_whole {
-                self.omissions.insert("entities or effects that did not fit in a datagram");
+                self.omissions.insert("more entities and effects than fit in a datagram");
             }
             let seat = &mut self.seats[slot];
             seat.outbox.send_datagram(seat.look, messages);
             if !seat.outbox.send_reliable(seat.look, Some(Signon::Begin), self.protocol) {
-                self.omissions.insert("a client's connection, after 8 MiB of messages piled up");
+                self.omissions.insert("over 8 MiB of messages to one client, which was cut off");
             }
         }
-    }
-
-    /// A client's unreliable messages of the last frame, and whether they all fit in `limit` bytes.
-    #[doc(alias = "SV_SendClientDatagram")]
-    pub(crate) fn datagram(
-        &mut self,
-        client: Entity,
-        limit: usize,
-        game: &Game<'_>,
-    ) -> (Vec<ServerMessage>, bool) {
-        let (protocol, own_state) = (self.protocol, self.client_data(client, game));
-        let seat = &mut self.seats[slot_of(client)];
-        let mut messages = vec![ServerMessage::Time(game.time as f32)];
-        messages.extend(seat.feedback.iter().cloned().chain([own_state]));
-        let mut size: usize = messages.iter().map(|message| message.size(protocol)).sum();
-        let mut is_whole = true;
-        for update in self.entities.updates(client, &mut seat.viewpoint, game) {
-            if size + LARGEST_UPDATE > limit {
-                is_whole = false;
-                break;
-            }
-            size += update.size(protocol);
-            messages.push(update);
-        }
-        let effects_fit = size + self.broadcast.bytes < limit;
-        if effects_fit {
-            messages.extend(self.broadcast.messages.iter().cloned());
-        }
-        (messages, is_whole && effects_fit)
     }
 
     /// Queues for each client the changes to the scoreboard, and what was sent to `MSG_ALL`.

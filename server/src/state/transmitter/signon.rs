@@ -9,6 +9,7 @@ use super::{Game, Seat, Stage, Transmitter, client_in, slot_of};
 use crate::Globals;
 use crate::defs::message::feedback;
 use crate::state::LIGHT_STYLES;
+use pegasus_bsp::Bounds;
 use pegasus_protocol::{Angles, ServerInfo, ServerMessage};
 use pegasus_vm::{Entity, truncate};
 use rustc_hash::FxHashMap;
@@ -17,6 +18,8 @@ use rustc_hash::FxHashMap;
 const MAX_SCOREBOARD: usize = 16;
 /// Protocol 15 numbers models and sounds with a byte.
 const MAX_NETQUAKE_NAMES: usize = 255;
+/// Further out, a coordinate of 16 bits wraps round.
+const MAX_SHORT_COORD: f32 = 4096.0;
 /// The first of the four stats that count secrets and monsters.
 const STAT_TOTAL_SECRETS: u8 = 11;
 /// No real score equals it, so that of an empty slot's body is sent again.
@@ -118,14 +121,18 @@ impl Transmitter {
 
     fn server_info(&mut self, game: &Game<'_>) -> ServerInfo {
         if self.seats.len() > MAX_SCOREBOARD {
-            self.omissions.insert("QuakeSpasm and id's client, which refuse more than 16 slots");
+            self.omissions.insert("over 16 slots, which QuakeSpasm and id's client refuse");
+        }
+        let Bounds { mins, maxs } = game.level.map.world().bounds();
+        if !self.protocol.is_rmq() && maxs.max(-mins).max_element() > MAX_SHORT_COORD {
+            self.omissions.insert("a map that reaches past ±4,096, which needs protocol 999");
         }
         let mut names = |numbers: &FxHashMap<Vec<u8>, usize>| {
             let mut names: Vec<_> = numbers.iter().filter(|(_, number)| **number > 0).collect();
             names.sort_unstable_by_key(|(_, number)| **number);
             if !self.protocol.is_extended() && names.len() > MAX_NETQUAKE_NAMES {
                 names.truncate(MAX_NETQUAKE_NAMES);
-                self.omissions.insert("models or sounds past protocol 15's 255");
+                self.omissions.insert("over 255 models or sounds, which need protocol 666");
             }
             names.into_iter().map(|(name, _)| name.clone()).collect()
         };
@@ -189,7 +196,7 @@ impl Transmitter {
     fn send_stage(&mut self, client: Entity, awaited: Option<Signon>, game: &Game<'_>) {
         let (look, protocol) = (game.clients[slot_of(client)].input.look, self.protocol);
         if !self.outbox(client).send_reliable(look, awaited, protocol) {
-            self.omissions.insert("a client's connection, after a signon of 8 MiB");
+            self.omissions.insert("over 8 MiB of signon, which cut a client off");
         }
     }
 

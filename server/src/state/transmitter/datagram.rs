@@ -1,4 +1,4 @@
-//! What a client is told about itself in each frame.
+//! A client's unreliable packet for a frame: the time, its own state, what it sees, and effects.
 
 use super::translate::byte;
 use super::{Game, Transmitter, slot_of};
@@ -6,12 +6,43 @@ use crate::{Flags, Globals};
 use pegasus_protocol::{ClientData, ServerMessage};
 use pegasus_vm::{Entity, truncate};
 
+/// The engine stops adding entities to a datagram when the largest update might not fit.
+const LARGEST_UPDATE: usize = 40;
 const USUAL_VIEW_HEIGHT: f32 = 22.0;
 /// Where `.items2`, or else the runes in `serverflags`, go among the bits of `.items`.
 const ITEMS2_SHIFT: u32 = 23;
 const RUNES_SHIFT: u32 = 28;
 
 impl Transmitter {
+    /// A client's unreliable messages of the last frame, and whether they all fit in `limit` bytes.
+    #[doc(alias = "SV_SendClientDatagram")]
+    pub(crate) fn datagram(
+        &mut self,
+        client: Entity,
+        limit: usize,
+        game: &Game<'_>,
+    ) -> (Vec<ServerMessage>, bool) {
+        let (protocol, own_state) = (self.protocol, self.client_data(client, game));
+        let seat = &mut self.seats[slot_of(client)];
+        let mut messages = vec![ServerMessage::Time(game.time as f32)];
+        messages.extend(seat.feedback.iter().cloned().chain([own_state]));
+        let mut size: usize = messages.iter().map(|message| message.size(protocol)).sum();
+        let mut is_whole = true;
+        for update in self.entities.updates(client, &mut seat.viewpoint, game) {
+            if size + LARGEST_UPDATE > limit {
+                is_whole = false;
+                break;
+            }
+            size += update.size(protocol);
+            messages.push(update);
+        }
+        let effects_fit = size + self.broadcast.bytes < limit;
+        if effects_fit {
+            messages.extend(self.broadcast.messages.iter().cloned());
+        }
+        (messages, is_whole && effects_fit)
+    }
+
     #[doc(alias = "SV_WriteClientdataToMessage")]
     pub(super) fn client_data(&self, client: Entity, game: &Game<'_>) -> ServerMessage {
         let own = game.fields(client);
