@@ -108,7 +108,12 @@ pub(crate) fn parse_value(vm: &mut Vm, kind: Kind, text: &[u8]) -> Result<[u32; 
 fn unescape(text: &[u8]) -> Vec<u8> {
     let mut bytes = text.iter().copied();
     let next = || match bytes.next()? {
-        b'\\' if bytes.next() == Some(b'n') => Some(b'\n'),
+        b'\\' => match bytes.next() {
+            Some(b'n') => Some(b'\n'),
+            // Only a `.map` can hold this: the engine's words end at any quote.
+            Some(b'"') => Some(b'"'),
+            _ => Some(b'\\'),
+        },
         byte => Some(byte),
     };
     std::iter::from_fn(next).collect()

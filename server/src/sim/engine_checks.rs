@@ -16,6 +16,13 @@ pub(super) fn check_word_lengths(server: &mut Server, text: &EntityText<'_>) {
             format!("more than {MAX_WORD_BYTES} bytes in \"{key}\" of the entity at line {line}");
         server.would_stop(engines, &cause);
     }
+    let ends_early =
+        |value: &[u8]| value.starts_with(b"}") || value.windows(2).any(|it| it == b"\\\"");
+    for (key, _) in text.pairs.iter().filter(|(_, value)| ends_early(value)) {
+        let (key, line) = (readable(key), text.line);
+        let cause = format!("a quote, or a first `}}`, in \"{key}\" of the entity at line {line}");
+        server.would_stop(Engines::IdAndQuakeSpasm, &cause);
+    }
 }
 
 /// The engines call these without looking whether the mod has them.

@@ -36,8 +36,10 @@ fn spawn_level(server: &mut Server) -> Result {
 
     let Found { bytes, place, .. } = entity_text(server);
     let text = decode(&bytes);
+    let map = server.state.level.map.clone();
     let entities =
-        parse_entities(&text).map_err(|error| Fault::new(format!("{place}, {error}")))?;
+        if text == map.entities() { map.parse_entities() } else { parse_entities(&text) };
+    let entities = entities.map_err(|error| Fault::new(format!("{place}, {error}")))?;
     if entities.first().is_none_or(|first| first.get("classname").is_none()) {
         fault!("{place}: the first entity must be `worldspawn`");
     }

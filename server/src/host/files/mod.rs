@@ -182,7 +182,13 @@ impl Files {
     pub fn level(&self, name: &str) -> Result<Level, FileError> {
         let files = ["bsp", "map"].map(|extension| format!("maps/{name}.{extension}"));
         let (file, Found { bytes, place, rank }) = self.require(&[&files[0], &files[1]])?;
-        let level = Level::from_file(Path::new(file), &bytes)
+        let external = |name: &str| {
+            let beside = format!("{}/{name}", file.rsplit_once('/').unwrap_or_default().0);
+            let beside = beside.strip_prefix("maps/../").unwrap_or(&beside);
+            let found = self.require(&[beside, name]).map_err(|error| error.to_string())?;
+            Ok(found.1.bytes)
+        };
+        let level = Level::load(Path::new(file), &bytes, external)
             .map_err(|cause| FileError::refused(place, cause))?;
         Ok(Level { name: name.into(), rank, ..level })
     }
