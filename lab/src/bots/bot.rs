@@ -1,6 +1,6 @@
-//! One bot's mind: whom to shoot, where to go, and which keys get it there.
+//! One bot's decisions: whom to shoot, where to go, and which keys get it there.
 
-use super::route::{Appeal, Walker};
+use super::route::{Pathfinder, Score};
 use super::{is_monster, is_mortal};
 use glam::{IVec3, Vec3};
 use pegasus_bsp::Sweep;
@@ -17,15 +17,15 @@ const CLOSE: f32 = 300.0;
 /// Seconds without progress before it gives up on a step, and on hurting an enemy.
 const STEP_PATIENCE: f64 = 1.5;
 const FIGHT_PATIENCE: f64 = 6.0;
-/// Seconds for which it then leaves the place or the enemy alone, as it does what it has touched.
-const SHUNNED_FOR: f64 = 40.0;
+/// Seconds for which it ignores an enemy or a door that it gave up on, or a goal that it has tried.
+const IGNORED_FOR: f64 = 40.0;
 const REJOIN_AFTER: f64 = 5.0;
 
 fn cell(place: Vec3, size: f32) -> IVec3 {
     (place / size).floor().as_ivec3()
 }
 
-/// A square of floor that can be barred, and a part of a room that can be explored.
+/// The sides of the cells by which a bot remembers where it got stuck, and where it has been.
 const SPOT: f32 = 32.0;
 const ROOM: f32 = 128.0;
 
@@ -48,10 +48,13 @@ pub(super) struct Bot {
     /// The places still to pass, last first.
     route: Vec<Vec3>,
     last_progress: f64,
-    /// Until when it ignores an enemy or a door, a goal that it has set out for, and a spot.
-    shunned: FxHashMap<Entity, f64>,
+    /// Enemies that it could not hurt and doors that did not open, each until when it ignores them.
+    ignored: FxHashMap<Entity, f64>,
+    /// The same for goals that it has set out for.
     tried: FxHashMap<Entity, f64>,
-    barred: FxHashMap<IVec3, f64>,
+    /// The same for spots where it got stuck.
+    blocked: FxHashMap<IVec3, f64>,
+    /// When it was last in each room.
     visited: FxHashMap<IVec3, f64>,
 }
 
@@ -67,15 +70,15 @@ impl Bot {
             circling: 1.0,
             route: Vec::new(),
             last_progress: 0.0,
-            shunned: FxHashMap::default(),
+            ignored: FxHashMap::default(),
             tried: FxHashMap::default(),
-            barred: FxHashMap::default(),
+            blocked: FxHashMap::default(),
             visited: FxHashMap::default(),
         }
     }
 
-    /// What it does in this frame. It makes decisions only at a `glance`.
-    pub(super) fn play(&mut self, server: &Server, now: f64, glance: bool) -> Result<Vec<Action>> {
+    /// What it does in this frame. It chooses its enemy and its route only when it `thinks`.
+    pub(super) fn play(&mut self, server: &Server, now: f64, thinks: bool) -> Result<Vec<Action>> {
         if !server.is_client(self.client) {
             let join = (now >= self.joins_at).then(|| Action::Join(self.name.clone().into()));
             return Ok(join.into_iter().collect());
@@ -92,7 +95,7 @@ impl Bot {
             ]);
         }
         let mut actions = Vec::new();
-        if glance {
+        if thinks {
             self.choose_enemy(server, now)?;
             self.choose_route(server, now)?;
             if self.random.u32(..15) == 0 {
@@ -102,7 +105,7 @@ impl Bot {
                 actions.push(Action::Impulse(self.random.u8(2..=8)));
             }
         }
-        actions.extend(self.keys(server, now));
+        actions.extend(self.input(server, now));
         Ok(actions)
     }
 
@@ -116,7 +119,7 @@ impl Bot {
     }
 
     fn choose_enemy(&mut self, server: &Server, now: f64) -> Result {
-        self.shunned.retain(|_, until| *until > now);
+        self.ignored.retain(|_, until| *until > now);
         let eye = server.entity(self.client).eye();
         let (mut nearest, mut range) = (None, SIGHT);
         for entity in server.entities() {
@@ -125,7 +128,7 @@ impl Bot {
             let switch = is_mortal(fields) && !server.is_client(entity);
             let target = switch || self.is_foe(server, entity);
             let distance = eye.distance(fields.centre());
-            if target && distance < range && !self.shunned.contains_key(&entity) {
+            if target && distance < range && !self.ignored.contains_key(&entity) {
                 let shot = server.trace(
                     &Sweep::line(eye, fields.centre()),
                     Obstacles::All,
@@ -146,7 +149,7 @@ impl Bot {
             && (now - fight.last_hurt > FIGHT_PATIENCE
                 || !self.is_foe(server, fight.enemy) && now - fight.last_hurt > 1.0)
         {
-            self.shunned.insert(fight.enemy, now + SHUNNED_FOR);
+            self.ignored.insert(fight.enemy, now + IGNORED_FOR);
         }
         Ok(())
     }
@@ -182,8 +185,8 @@ impl Bot {
                 let blocker =
                     server.trace(&me.sweep_to(next), Obstacles::Brushes, self.client)?.entity;
                 match blocker.filter(|&blocker| blocker != Entity::WORLD) {
-                    Some(door) => self.shunned.insert(door, now + SHUNNED_FOR),
-                    None => self.barred.insert(cell(next, SPOT), now + 3.0 * SHUNNED_FOR),
+                    Some(door) => self.ignored.insert(door, now + IGNORED_FOR),
+                    None => self.blocked.insert(cell(next, SPOT), now + 3.0 * IGNORED_FOR),
                 };
             }
         }
@@ -195,7 +198,7 @@ impl Bot {
     }
 
     fn plan(&mut self, server: &Server, now: f64) -> Result {
-        self.barred.retain(|_, until| *until > now);
+        self.blocked.retain(|_, until| *until > now);
         self.tried.retain(|_, until| *until > now);
         let me = server.entity(self.client);
         let goals: Vec<_> =
@@ -205,15 +208,15 @@ impl Bot {
         };
         let mut reached = None;
         self.route =
-            Walker { server, player: self.client, locked: &self.shunned }.route(|place| {
-                if self.barred.contains_key(&cell(place, SPOT)) {
-                    return Appeal::Barred;
+            Pathfinder { server, player: self.client, locked: &self.ignored }.route(|place| {
+                if self.blocked.contains_key(&cell(place, SPOT)) {
+                    return Score::Blocked;
                 }
                 reached = goals.iter().copied().find(|&goal| touches(place, server.entity(goal)));
                 match (reached, self.visited.get(&cell(place, ROOM))) {
-                    (Some(_), _) => Appeal::Goal,
-                    (None, Some(&when)) => Appeal::Some(-when as f32),
-                    (None, None) => Appeal::Some(self.random.f32()),
+                    (Some(_), _) => Score::Goal,
+                    (None, Some(&when)) => Score::Some(-when as f32),
+                    (None, None) => Score::Some(self.random.f32()),
                 }
             })?;
         if self.route.is_empty() {
@@ -221,7 +224,7 @@ impl Bot {
             let yaw = Vec3::Y * self.random.f32() * 360.0;
             self.route.push(me.origin + angle_vectors(yaw).forward * 80.0);
         }
-        self.tried.extend(reached.map(|goal| (goal, now + SHUNNED_FOR)));
+        self.tried.extend(reached.map(|goal| (goal, now + IGNORED_FOR)));
         self.last_progress = now;
         Ok(())
     }
@@ -240,7 +243,7 @@ impl Bot {
         })
     }
 
-    fn keys(&mut self, server: &Server, now: f64) -> [Action; 4] {
+    fn input(&mut self, server: &Server, now: f64) -> [Action; 4] {
         let me = server.entity(self.client);
         let swimming = me.waterlevel >= 2.0;
         let near = |next: &mut Vec3| {

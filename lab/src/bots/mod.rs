@@ -10,8 +10,11 @@ use pegasus_server::{Action, Fields, Flags, Result, Server};
 use pegasus_vm::Entity;
 pub use tally::Tally;
 
-/// How often bots look around. They steer in every frame.
-const GLANCES_PER_SECOND: f64 = 10.0;
+/// How often bots choose an enemy and a route. They steer in every frame.
+const THINKS_PER_SECOND: f64 = 10.0;
+/// The game time at which the first bot joins: half a second after the level has settled. A real
+/// client needs some frames to sign on, and mods count on their start-up thinks coming first.
+const FIRST_JOIN: f64 = 1.7;
 
 #[derive(Clone)]
 pub(crate) struct Bots {
@@ -40,17 +43,20 @@ impl Bots {
 
     /// Adds what the bots do in the next frame.
     pub(crate) fn play(&mut self, server: &Server, actions: &mut Vec<(Entity, Action)>) -> Result {
+        if self.clock == 0.0 && server.time() < FIRST_JOIN {
+            return Ok(());
+        }
         let before = self.clock;
         self.clock += 1.0 / server.options().fps;
-        let glance =
-            (before * GLANCES_PER_SECOND).floor() != (self.clock * GLANCES_PER_SECOND).floor();
-        if glance {
+        let thinks =
+            (before * THINKS_PER_SECOND).floor() != (self.clock * THINKS_PER_SECOND).floor();
+        if thinks {
             self.tally.update(server);
         }
         for bot in &mut self.bots {
             let client = bot.client;
             actions.extend(
-                bot.play(server, self.clock, glance)?.into_iter().map(|action| (client, action)),
+                bot.play(server, self.clock, thinks)?.into_iter().map(|action| (client, action)),
             );
         }
         Ok(())

@@ -24,26 +24,26 @@ const HEADINGS: [[f32; 2]; 8] = [
     [1.0, -1.0],
 ];
 
-/// What a search thinks of a place.
-pub(super) enum Appeal {
-    /// Not to be set foot on.
-    Barred,
+/// How good a place is to go to.
+pub(super) enum Score {
+    /// No route may pass here.
+    Blocked,
     /// Higher is better, if no goal turns up.
     Some(f32),
     /// Go here.
     Goal,
 }
 
-pub(super) struct Walker<'a> {
+pub(super) struct Pathfinder<'a> {
     pub(super) server: &'a Server,
     pub(super) player: Entity,
     /// Its keys include the doors that did not open.
     pub(super) locked: &'a FxHashMap<Entity, f64>,
 }
 
-impl Walker<'_> {
-    /// The places on the way to the nearest goal, or else to the most appealing place, last first.
-    pub(super) fn route(&self, mut appeal: impl FnMut(Vec3) -> Appeal) -> Result<Vec<Vec3>> {
+impl Pathfinder<'_> {
+    /// The places on the way to the nearest goal, or else to the place with the best score, last first.
+    pub(super) fn route(&self, mut score: impl FnMut(Vec3) -> Score) -> Result<Vec<Vec3>> {
         let start = self.server.entity(self.player).origin;
         let cell = |place: Vec3| ((place - start) / STRIDE).round().as_ivec3();
         let mut reached = FxHashSet::from_iter([IVec3::ZERO]);
@@ -64,10 +64,10 @@ impl Walker<'_> {
                 else {
                     continue;
                 };
-                let value = match appeal(place) {
-                    Appeal::Barred => continue,
-                    Appeal::Some(value) => value,
-                    Appeal::Goal => f32::INFINITY,
+                let value = match score(place) {
+                    Score::Blocked => continue,
+                    Score::Some(value) => value,
+                    Score::Goal => f32::INFINITY,
                 };
                 if value > highest {
                     (best, highest) = (places.len(), value);
