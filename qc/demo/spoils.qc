@@ -7,6 +7,10 @@ float APPLE_HEALS = 25;
 
 float has_loot, corpses_shared;
 .entity finder;
+.string finder_name;
+.string lasting_name;               // a copy of a player's .netname, which is emptied when they leave
+
+string(string text) strzone = #118;
 
 void() spoils_start =
 {
@@ -32,6 +36,9 @@ void() spoils_touch =
     loot_begin(other, self);
     if (!self.finder) {
         self.finder = other;
+        if (other.lasting_name != other.netname)
+            other.lasting_name = strzone(other.netname);
+        self.finder_name = other.lasting_name;
         loot_take(other, self, loot_item(self, 0));
         return;
     }
@@ -40,7 +47,7 @@ void() spoils_touch =
     corpses_shared = corpses_shared + 1;
     if (corpses_shared <= CORPSES_TOLD) {
         say_time();
-        dprint(other.netname, " loots ", self.netname, " after ", self.finder.netname);
+        dprint(other.netname, " loots ", self.netname, " after ", self.finder_name);
         dprint(", and gets the last ", ftos(taken), " of its things.\n");
     }
 };
