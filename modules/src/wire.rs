@@ -75,7 +75,7 @@ macro_rules! messages {
                 out
             }
 
-            pub(crate) fn decode(mut rest: &[u8]) -> Result<Self, $crate::DecodeError> {
+            pub(crate) fn decode(mut rest: &[u8]) -> std::result::Result<Self, $crate::DecodeError> {
                 use $crate::wire::Field;
                 let message = match u8::read(&mut rest)? {
                     $($kind => Self::$variant { $($field: Field::read(&mut rest)?),* },)*
@@ -96,7 +96,7 @@ macro_rules! byte_enum {
                 out.push(*self as u8);
             }
 
-            fn read(rest: &mut &[u8]) -> Result<Self, $crate::DecodeError> {
+            fn read(rest: &mut &[u8]) -> std::result::Result<Self, $crate::DecodeError> {
                 let place = usize::from(u8::read(rest)?);
                 [$(Self::$variant),*].get(place).copied().ok_or($crate::DecodeError::Invalid($what))
             }

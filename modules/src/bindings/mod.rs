@@ -7,11 +7,13 @@
 //! | `state` | both halves of every module and the link between them, as data that can be cloned |
 //! | `rules` | what the modules read from the world and do to it, frame by frame |
 //! | `builtins`, `verbs` | what QuakeC and input scripts can ask for |
+//! | `save` | the state in a saved game |
 //! | `screen` | what a client's halves show, for whoever draws them |
 
 mod builtins;
 mod cost;
 mod rules;
+mod save;
 mod screen;
 mod state;
 mod verbs;
@@ -20,7 +22,7 @@ pub use screen::Screen;
 pub use state::{Modules, Traffic};
 
 use pegasus_server::{Builtin, Extension, ExtensionState, Notice, Result, Server};
-use pegasus_vm::Fault;
+use pegasus_vm::{Entity, Fault};
 
 macro_rules! builtins {
     ($($module:ident { $($number:literal $name:ident)* })*) => {
@@ -71,6 +73,20 @@ impl Extension for Modules {
         ("takeall", "[CORPSE]"),
         ("close", ""),
     ];
+
+    const SAVED_AS: &'static str = "modules";
+
+    fn save(server: &Server) -> Vec<Vec<u8>> {
+        save::save(server)
+    }
+
+    fn load(
+        server: &mut Server,
+        record: &[u8],
+        renumber: &dyn Fn(u32) -> Option<Entity>,
+    ) -> Result {
+        save::load(server, record, renumber)
+    }
 
     fn snapshot(&self) -> Option<ExtensionState> {
         Some(ExtensionState::of(self))

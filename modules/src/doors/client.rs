@@ -1,7 +1,7 @@
 //! Works out the doors from the newest sync.
 
 use super::cycle::Cycle;
-use super::{Message, Mode, Request, Seed, Tick};
+use super::{Request, Tick};
 use crate::{DecodeError, Delivery, Slot, Transport};
 
 /// A client's half of the doors. It needs no work between syncs.
@@ -24,14 +24,7 @@ impl Client {
         now: Tick,
         out: &mut impl Transport,
     ) -> Result<(), DecodeError> {
-        let Message::Sync { serial, mode, delay, seed, stepped, state } = Message::decode(bytes)?;
-        let cycle = Cycle {
-            mode: Mode::from_number(mode).ok_or(DecodeError::Invalid("mode"))?,
-            delay: delay.max(1),
-            seed: Seed::new(seed).ok_or(DecodeError::Invalid("seed"))?,
-            stepped: Tick::new(stepped),
-            state: state.unwrap_or_else(|| self.state(now)),
-        };
+        let (serial, cycle) = Cycle::decode(bytes, self.state(now))?;
         if self.newest.is_none_or(|(newest, _)| serial.wrapping_sub(newest) as i32 > 0) {
             self.newest = Some((serial, cycle));
         }

@@ -2,6 +2,9 @@
 
 use std::time::Duration;
 
+use super::Message;
+use crate::DecodeError;
+
 /// A time in hundredths of a second, which wraps at 31 bits. Clients use the server's clock.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Tick(pub(super) u32);
@@ -114,6 +117,26 @@ pub(super) struct Cycle {
 }
 
 impl Cycle {
+    /// The cycle as a sync, which may leave out the doors' state.
+    pub(super) fn encode(self, serial: u32, with_state: bool) -> Vec<u8> {
+        let Self { mode, delay, seed: Seed(seed), stepped: Tick(stepped), state } = self;
+        let (mode, state) = (mode.number(), with_state.then_some(state));
+        Message::Sync { serial, mode, delay, seed, stepped, state }.encode()
+    }
+
+    /// A sync's serial and cycle. If it has no state, the doors stay as `current` has them.
+    pub(super) fn decode(sync: &[u8], current: u8) -> Result<(u32, Self), DecodeError> {
+        let Message::Sync { serial, mode, delay, seed, stepped, state } = Message::decode(sync)?;
+        let cycle = Self {
+            mode: Mode::from_number(mode).ok_or(DecodeError::Invalid("mode"))?,
+            delay: delay.max(1),
+            seed: Seed::new(seed).ok_or(DecodeError::Invalid("seed"))?,
+            stepped: Tick::new(stepped),
+            state: state.unwrap_or(current),
+        };
+        Ok((serial, cycle))
+    }
+
     /// Takes the steps that are due by `now`, and says whether there were any.
     pub(super) fn advance(&mut self, now: Tick) -> bool {
         let steps = now.since(self.stepped) / self.delay;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::cycle::Cycle;
-use super::{Message, Mode, Request, Seed, Tick};
+use super::{Mode, Request, Seed, Tick};
 use crate::{DecodeError, Delivery, Slot, Transport};
 
 const RESEND_TICKS: u32 = 25;
@@ -119,15 +119,8 @@ impl Server {
                 Progress::Sent(then) if now.since(then) < RESEND_TICKS => continue,
                 _ => *progress = Progress::Sent(now),
             }
-            let sync = Message::Sync {
-                serial: self.serial,
-                mode: self.cycle.mode.number(),
-                delay: self.cycle.delay,
-                seed: self.cycle.seed.0,
-                stepped: self.cycle.stepped.0,
-                state: self.options.carry_state.then_some(self.cycle.state),
-            };
-            out.send(client, Delivery::Unreliable, &sync.encode());
+            let sync = self.cycle.encode(self.serial, self.options.carry_state);
+            out.send(client, Delivery::Unreliable, &sync);
         }
     }
 
@@ -137,6 +130,26 @@ impl Server {
         if let Some(progress) = self.clients.get_mut(&client).filter(|_| serial == self.serial) {
             *progress = Progress::Confirmed;
         }
+        Ok(())
+    }
+
+    /// The state of the seeds' generator, the tick of the last seed, and the cycle as a sync.
+    #[cfg(feature = "server")]
+    pub(crate) fn saved(&self) -> (u64, u32, Vec<u8>) {
+        (self.random.get_seed(), self.seeded.0, self.cycle.encode(0, true))
+    }
+
+    /// Goes on from what [`saved`](Self::saved) gave.
+    #[cfg(feature = "server")]
+    pub(crate) fn resume(
+        &mut self,
+        random: u64,
+        seeded: u32,
+        sync: &[u8],
+    ) -> Result<(), DecodeError> {
+        self.cycle = Cycle::decode(sync, 0)?.1;
+        (self.random, self.seeded) = (fastrand::Rng::with_seed(random), Tick::new(seeded));
+        self.sync_everyone();
         Ok(())
     }
 

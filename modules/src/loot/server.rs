@@ -254,9 +254,19 @@ impl Server {
     /// Takes credits from their owner. With too few, it changes nothing and returns false.
     pub fn spend(&mut self, owner: Entity, credits: u64, out: &mut impl Transport) -> bool {
         let Some(total) = self.credits(owner).checked_sub(credits) else { return false };
+        self.set_credits(owner, total, out);
+        true
+    }
+
+    pub(crate) fn set_credits(&mut self, owner: Entity, total: u64, out: &mut impl Transport) {
         self.owners.entry(owner).or_default().credits = total;
         self.tell(owner, Message::Credits { total }, out);
-        true
+    }
+
+    /// Everyone who has looted, with the size of each of their stacks.
+    #[cfg(feature = "server")]
+    pub(crate) fn owners(&self) -> impl Iterator<Item = (Entity, &BTreeMap<String, u64>)> {
+        self.owners.iter().map(|(&entity, owner)| (entity, &owner.stacks))
     }
 
     /// Takes items from their owner. With too few, it changes nothing and returns false.
@@ -287,7 +297,13 @@ impl Server {
         broadcast(&self.clients, Message::Took { looter, item: item.to_owned() }, out);
     }
 
-    fn set_stack(&mut self, owner: Entity, item: &str, count: u64, out: &mut impl Transport) {
+    pub(crate) fn set_stack(
+        &mut self,
+        owner: Entity,
+        item: &str,
+        count: u64,
+        out: &mut impl Transport,
+    ) {
         let old = self.owners.entry(owner).or_default().stacks.insert(item.to_owned(), count);
         self.held += usize::from(old.is_none());
         self.tell(owner, Message::Stack { item: item.to_owned(), count }, out);

@@ -15,6 +15,11 @@ impl Dice {
     pub fn new(seed: u64) -> Self {
         Self(fastrand::Rng::with_seed(seed))
     }
+
+    /// The seed from which [`Dice::new`] would go on as these do.
+    pub fn seed(&self) -> u64 {
+        self.0.get_seed()
+    }
 }
 
 /// What a row gives, as an index into the items or the tables.

@@ -139,13 +139,35 @@ impl Server {
                     old.clone_from(&name);
                     self.broadcast(Message::Renamed { slot, name }, out);
                 }
-                None => self.admit(slot, name, out),
+                None => {
+                    self.broadcast(Message::Joined { slot, name: name.clone() }, out);
+                    self.admit(slot, name, out);
+                }
             }
         }
     }
 
+    #[cfg(feature = "server")]
+    pub(crate) fn refused_words(&self) -> Vec<String> {
+        self.refused_words.iter().cloned().collect()
+    }
+
+    /// Lists a connected client of a saved game at once, with no notice that it has joined.
+    #[cfg(feature = "server")]
+    pub(crate) fn readmit(
+        &mut self,
+        slot: Slot,
+        name: &[u8],
+        out: &mut impl Transport,
+    ) -> Option<()> {
+        self.last_heard.get(&slot)?;
+        let name = clean(name, slot);
+        self.broadcast(Message::Existing { slot, name: name.clone() }, out);
+        self.admit(slot, name, out);
+        Some(())
+    }
+
     fn admit(&mut self, joiner: Slot, name: Text, out: &mut impl Transport) {
-        self.broadcast(Message::Joined { slot: joiner, name: name.clone() }, out);
         self.listed.insert(joiner, name);
         for (&slot, name) in &self.listed {
             let existing = Message::Existing { slot, name: name.clone() };

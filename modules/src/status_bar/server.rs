@@ -115,6 +115,12 @@ impl Server {
         self.payload_bytes
     }
 
+    /// The formats, and the values from index 1.
+    #[cfg(feature = "server")]
+    pub(crate) fn wanted(&self) -> ([Text; 2], Vec<i16>) {
+        (self.wanted.texts.clone(), self.wanted.values[1..].to_vec())
+    }
+
     fn identify(&mut self, now: Duration, target: Option<Target>) {
         let shown = match target {
             Some(Target { slot, trusted, health, armor }) => {

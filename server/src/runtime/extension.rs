@@ -62,6 +62,24 @@ pub trait Extension: Any {
     /// word in brackets is optional.
     const VERBS: &'static [(&'static str, &'static str)] = &[];
 
+    /// The word that marks its records in a saved game.
+    const SAVED_AS: &'static str = "unnamed";
+
+    /// What [`Server::save`] keeps of it. Each record becomes a comment, which other engines skip.
+    fn save(_server: &Server) -> Vec<Vec<u8>> {
+        Vec::new()
+    }
+
+    /// Takes back one record, once the saved entities and clients are in place. A save may have
+    /// been edited. `renumber` gives the entity that a saved number stands for, if there is one.
+    fn load(
+        _server: &mut Server,
+        _record: &[u8],
+        _renumber: &dyn Fn(u32) -> Option<Entity>,
+    ) -> Result {
+        Ok(())
+    }
+
     /// Hears of what happens in the server.
     fn notify(_server: &mut Server, _notice: Notice<'_>) -> Result {
         Ok(())
@@ -110,7 +128,18 @@ fn snapshot_of<E: Extension>(state: &dyn Any) -> Result<ExtensionState> {
     }
 }
 
+/// An extension's part in saved games.
+#[derive(Clone, Copy)]
+pub(crate) struct Saver {
+    pub(crate) name: &'static str,
+    pub(crate) save: fn(&Server) -> Vec<Vec<u8>>,
+    pub(crate) load: fn(&mut Server, &[u8], &Renumber) -> Result,
+}
+
+type Renumber<'a> = dyn Fn(u32) -> Option<Entity> + 'a;
+
 struct Installed {
+    saver: Saver,
     state: Box<dyn Any>,
     snapshot: fn(&dyn Any) -> Result<ExtensionState>,
     notify: fn(&mut Server, Notice<'_>) -> Result,
@@ -144,6 +173,7 @@ impl Extensions {
     pub fn with<E: Extension>(mut self, state: E) -> Self {
         self.add(E::BUILTINS, E::NAMES);
         self.installed.push(Installed {
+            saver: Saver { name: E::SAVED_AS, save: E::save, load: E::load },
             state: Box::new(state),
             snapshot: snapshot_of::<E>,
             notify: E::notify,
@@ -166,6 +196,10 @@ impl Extensions {
         for (installed, state) in self.installed.iter_mut().zip(states) {
             (state.put_back)(&mut *installed.state);
         }
+    }
+
+    pub(crate) fn savers(&self) -> impl Iterator<Item = Saver> {
+        self.installed.iter().map(|installed| installed.saver)
     }
 
     pub(crate) fn verbs(&self) -> impl Iterator<Item = (&'static str, &'static str)> {

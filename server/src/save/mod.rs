@@ -1,15 +1,17 @@
 //! Quake's text saved games, version 5.
 //!
 //! A save is a header of one value a line, a block of globals, and a block for each entity, empty if
-//! it is removed. It has room for one player, so ours describe their clients and late precaches in
-//! comments after the header, which other engines skip.
+//! it is removed. It has room for one player, so ours describe their clients, late precaches and
+//! extensions in comments after the header, which other engines skip.
 
+mod extensions;
 mod read;
 mod restore;
 mod write;
 
 use crate::state::LIGHT_STYLES;
 use crate::state::precache::Asset;
+use pegasus_vm::Entity;
 use std::collections::BTreeMap;
 
 const VERSION: u32 = 5;
@@ -33,6 +35,7 @@ pub struct Save {
     clients: BTreeMap<u32, [f32; 16]>,
     /// Each with its line.
     precaches: Vec<(usize, Asset, Vec<u8>)>,
+    records: Vec<extensions::Record>,
 }
 
 impl Save {
@@ -44,5 +47,10 @@ impl Save {
     /// How many client slots it has. A server needs at least as many to resume it.
     pub fn slots(&self) -> u32 {
         self.slots
+    }
+
+    /// A saved entity's number in a server with these `slots`: more of them push the others up.
+    fn renumber(&self, number: u32, slots: u32) -> Entity {
+        Entity(if number > self.slots { number + slots - self.slots } else { number })
     }
 }

@@ -1,5 +1,6 @@
 //! Reading a save's header, and checking the form of the rest.
 
+use super::extensions::Record;
 use super::{LIGHT_STYLES, OURS, RERELEASE_VERSION, Save, VERSION};
 use crate::host::options::MAX_CLIENTS;
 use crate::state::precache::{Asset, MAX_PRECACHED};
@@ -65,12 +66,23 @@ impl Save {
                 "line {line}: the file is cut short at {found} of {wanted} entities"
             ));
         }
-        let Comments { mut clients, precaches, .. } = ours;
+        let Comments { mut clients, precaches, records, .. } = ours;
         if ours.slots.is_none() {
             let name = |slot: u32| entities[slot as usize].get("netname").unwrap_or_default();
             clients.extend((1..=slots).filter(|&slot| !name(slot).is_empty()).map(|s| (s, parms)));
         }
-        Ok(Self { blocks, map, map_line, skill, time, light_styles, slots, clients, precaches })
+        Ok(Self {
+            blocks,
+            map,
+            map_line,
+            skill,
+            time,
+            light_styles,
+            slots,
+            clients,
+            precaches,
+            records,
+        })
     }
 }
 
@@ -156,6 +168,7 @@ struct Comments {
     entities: usize,
     clients: BTreeMap<u32, [f32; 16]>,
     precaches: Vec<(usize, Asset, Vec<u8>)>,
+    records: Vec<Record>,
 }
 
 impl Comments {
@@ -181,6 +194,7 @@ impl Comments {
                     parms.iter().map(|parm| number(parm)).collect::<Option<_>>()?;
                 self.clients.insert(slot(client, self.slots?)?, parms.try_into().ok()?);
             }
+            [b"extension", name, hex] => self.records.push(Record::parse(line, name, hex)?),
             [kind @ (b"model" | b"sound"), name @ ..]
                 if self.precaches.len() < 2 * MAX_PRECACHED =>
             {

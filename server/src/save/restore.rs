@@ -1,7 +1,7 @@
 //! Laying a save over a level that has just started, as Quake does.
 
-use super::Save;
 use super::read::{number, shown};
+use super::{Save, extensions};
 use crate::defs::value::parse_value;
 use crate::sim::precache::{precache_model, precache_sound};
 use crate::sim::transmit::{begin_signon, finish_signon};
@@ -40,7 +40,10 @@ impl Server {
         let mut restorer = Restorer { server: self, save, count: entities.len() as u32 };
         restorer.restore(globals, entities).map_err(|fault| fault.message().to_owned())?;
         self.state.serverflags = self.globals().serverflags;
-        Ok(seat_clients(self, save))
+        if let Err(fault) = seat_clients(self, save) {
+            return Ok(Err(fault));
+        }
+        extensions::load(self, save, entities.len() as u32).map(Ok)
     }
 }
 
@@ -92,10 +95,8 @@ impl Restorer<'_> {
         Ok(())
     }
 
-    /// Slots that the server has beyond the save's push the other entities up.
     fn renumber(&self, number: u32) -> Entity {
-        let added = self.server.options.clients - self.save.slots;
-        Entity(if number > self.save.slots { number + added } else { number })
+        self.save.renumber(number, self.server.options.clients)
     }
 
     fn restore_precaches(&mut self) -> Result {

@@ -1,6 +1,6 @@
 //! Writing a save.
 
-use super::{LIGHT_STYLES, OURS, VERSION};
+use super::{LIGHT_STYLES, OURS, VERSION, extensions};
 use crate::state::precache::Asset;
 use crate::{Server, Value, whole_fields};
 use pegasus_progs::{Def, Kind, Progs};
@@ -30,7 +30,8 @@ impl Server {
             writer.entity(Entity(number), &fields);
             number += 1;
         }
-        [save_header(self, number).into_bytes(), late_precaches(self), writer.out].concat()
+        let records = extensions::write(self).into_bytes();
+        [save_header(self, number).into_bytes(), late_precaches(self), records, writer.out].concat()
     }
 }
 

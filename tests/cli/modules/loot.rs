@@ -145,3 +145,21 @@ fn the_command_gives_exact_odds_beside_a_simulation() {
         .refused("loot bad.csv", &["bad.csv: row 5, column item: there is no table named `troll`"]);
     scratch.refused("loot t.csv --kills 99999999999999", &["--kills is over the limit"]);
 }
+
+#[test]
+fn a_monster_that_sets_no_deadflag_can_be_opened_once_its_animation_ends() {
+    // As id's monsters do, it ends on a frame that thinks for ever.
+    let dying = "void() dying = {
+        if (self.frame < 6) self.frame = self.frame + 1;
+        self.nextthink = time + 0.1;
+    };";
+    let sparkles = "show(loot_sparkles(ada, ogre));";
+    let frames = [
+        (1, "place_ogre();"),
+        (2, "ogre.health = -5; ogre.think = dying; ogre.nextthink = time;"),
+        (50, sparkles),
+        (90, sparkles),
+    ];
+    let game = game(&format!("{MOD} {dying}"), &frames, "40 1 open\n100 1 open");
+    assert_eq!(play(&game, ""), ["0", "1", "[Ada]1"]);
+}

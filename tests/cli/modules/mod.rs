@@ -4,6 +4,7 @@ mod demo;
 mod doors;
 mod loot;
 mod players;
+mod saves;
 mod status_bar;
 
 use crate::Scratch;

@@ -47,7 +47,7 @@ pub(crate) fn doors_keep_period(server: &mut Server) -> Result {
 
 pub(crate) fn doors_bind(server: &mut Server) -> Result {
     let (door, bit) = (server.living(0, "door")?, server.whole(1, "bit", 0..=7)?);
-    change(server, |doors, _| doors.bind(door, bit as u8))?
+    change(server, |doors, _| doors.bind(door, bit as u8).map(drop))?
 }
 
 pub(crate) fn doors_state(server: &mut Server) -> Result {

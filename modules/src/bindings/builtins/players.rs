@@ -8,9 +8,8 @@ use pegasus_vm::Fault;
 use super::arguments::{Arguments, read_client};
 use crate::bindings::cost;
 use crate::bindings::rules::{self, change};
+use crate::bindings::state::MAX_FILTER_WORDS;
 use crate::players::Reason;
-
-const MAX_FILTER_WORDS: usize = 4096;
 
 pub(crate) fn players_register(server: &mut Server) -> Result {
     let (slot, wanted) = (server.slot(0)?, server.string_argument(1)?.to_vec());

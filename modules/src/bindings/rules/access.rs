@@ -1,7 +1,5 @@
 //! Reaches the modules' state inside a server, and joins it with what the server knows of clients.
 
-use std::sync::Arc;
-
 use pegasus_progs::Kind;
 use pegasus_server::Server;
 use pegasus_vm::Entity;
@@ -18,7 +16,6 @@ pub(crate) fn state_mut(server: &mut Server) -> &mut State {
         server.extension::<Modules>().state = Some(state.into());
     }
     let state = server.extension::<Modules>().state.as_mut().expect("it was just made");
-    let state = Arc::make_mut(state);
     state.set_time(time);
     state
 }
@@ -26,13 +23,13 @@ pub(crate) fn state_mut(server: &mut Server) -> &mut State {
 /// Reads the state beside the world.
 pub(crate) fn with_state<T>(server: &mut Server, read: impl FnOnce(&State, &Server) -> T) -> T {
     state_mut(server);
-    let state = server.extension::<Modules>().state.clone().expect("it was just made");
-    read(&state, server)
+    let state = server.extension_ref::<Modules>().state.as_ref().expect("it was just made");
+    read(state, server)
 }
 
 #[cold]
-fn first_state(server: &mut Server) -> State {
-    let conditions = server.extension::<Modules>().conditions;
+fn first_state(server: &Server) -> State {
+    let conditions = server.extension_ref::<Modules>().conditions;
     let field = |name: &[u8], kind| {
         let field = server.vm.program().field(name);
         field.filter(|field| field.kind == kind).map(|field| field.offset)

@@ -44,11 +44,16 @@ pub(crate) fn lasting_string(server: &mut Server, item: &str) -> Result<Str> {
     Ok(string)
 }
 
+/// The limit on the items on corpses plus the stacks of owners.
+pub(crate) fn max_held(server: &Server) -> usize {
+    loot::Server::MAX_HELD.min(MAX_COPIES / server.options().clients as usize)
+}
+
 /// Rolls new loot, and says whether the corpse is now lootable; `None` if there is no such table.
 pub(crate) fn generate(server: &mut Server, corpse: Entity, table: &[u8]) -> Result<Option<bool>> {
     let Some((loot, rows)) = state_mut(server).loot.roll(table) else { return Ok(None) };
     server.charge(rows * cost::ROW);
-    let limit = loot::Server::MAX_HELD.min(MAX_COPIES / server.options().clients as usize);
+    let limit = max_held(server);
     let fields = server.entity(corpse);
     let (alive, frame) = (is_alive(fields), fields.frame);
     let is_monster = fields.flags.any(Flags::MONSTER);

@@ -9,7 +9,7 @@ pub(super) mod doors;
 mod frame;
 pub(super) mod loot;
 pub(super) mod players;
-mod status_bar;
+pub(super) mod status_bar;
 mod view;
 
 pub(super) use access::{is_empty_slot, render_bar, state_mut, with_state};

@@ -19,6 +19,12 @@ struct Due {
     rendered_bytes: u64,
 }
 
+/// [`update`], for a bar that is new.
+pub(crate) fn update_now(server: &mut Server) -> Result {
+    state_mut(server).next_bar = Duration::ZERO;
+    update(server)
+}
+
 pub(super) fn update(server: &mut Server) -> Result {
     let state = state_mut(server);
     if state.now < state.next_bar {

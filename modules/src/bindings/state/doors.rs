@@ -40,14 +40,14 @@ impl Doors {
         self.bound.retain(|door| door.entity != entity);
     }
 
-    pub(crate) fn bind(&mut self, entity: Entity, bit: u8) -> Result<(), Fault> {
-        if let Some(door) = self.bound.iter_mut().find(|door| door.entity == entity) {
-            door.bit = bit;
-        } else if self.bound.len() < MAX_BOUND {
-            self.bound.push(Door { entity, bit, closed: false, solid: None, model: None });
-        } else {
+    pub(crate) fn bind(&mut self, entity: Entity, bit: u8) -> Result<&mut Door, Fault> {
+        let place = self.bound.iter().take_while(|door| door.entity != entity).count();
+        if place == MAX_BOUND {
             return Err(Fault::new(format!("over the limit of {MAX_BOUND} bound entities")));
+        } else if place == self.bound.len() {
+            self.bound.push(Door { entity, bit, closed: false, solid: None, model: None });
         }
-        Ok(())
+        self.bound[place].bit = bit;
+        Ok(&mut self.bound[place])
     }
 }

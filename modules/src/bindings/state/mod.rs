@@ -13,12 +13,13 @@ pub(crate) use doors::{Door, Doors};
 pub(crate) use loot::{Life, Looting};
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 use std::time::Duration;
 
 use pegasus_vm::Entity;
 
 use crate::{Conditions, Link, Module, Slot, players};
+
+pub(crate) const MAX_FILTER_WORDS: usize = 4096;
 
 /// The builtins, script verbs and `checkextension` names of all four modules.
 ///
@@ -35,7 +36,7 @@ use crate::{Conditions, Link, Module, Slot, players};
 pub struct Modules {
     pub(crate) conditions: Conditions,
     /// `None` until first used.
-    pub(crate) state: Option<Arc<State>>,
+    pub(crate) state: Option<Box<State>>,
 }
 
 impl Modules {
@@ -84,7 +85,7 @@ pub(crate) struct State {
     pub(crate) fields: ModFields,
     /// Game time, but running on from level to level.
     pub(crate) now: Duration,
-    earlier_levels: Duration,
+    pub(crate) earlier_levels: Duration,
     /// The server's time as last given, and as a `Duration`: the conversion is slow.
     level_time: (f64, Duration),
     /// No client has a bar to update, or a heartbeat to send, before these times.
