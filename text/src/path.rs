@@ -1,4 +1,4 @@
-//! Mods and games come from systems where letter case means nothing.
+//! Finds files in any letter case, since mods and games come from systems that ignore it.
 
 use std::path::{Path, PathBuf};
 

@@ -1,6 +1,6 @@
-//! Recovers from a hull's tree the shapes that it leaves unsaid.
+//! Works out the shapes of a hull's leaves, and the portals between them. A tree stores only planes.
 //!
-//! Work waits in lists, front side first: recursion through a deep tree could overflow the stack.
+//! Pending nodes are kept in a list, since recursion through a deep tree could overflow the stack.
 
 use super::{Budget, Plane, Polytope, Vector, polygon, widen};
 use crate::hull::{Child, Hull, Node};

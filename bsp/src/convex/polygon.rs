@@ -50,8 +50,8 @@ pub(super) fn breadth(corners: &[Vector]) -> f64 {
 /// Those of `points` that make their outline when seen from the high end of `axis`, anticlockwise.
 pub(super) fn outline(mut points: Vec<Vector>, axis: usize) -> Vec<Vector> {
     let (u, v) = ((axis + 1) % 3, (axis + 2) % 3);
-    // Rounding must not decide the order of the points along a side that runs straight up.
-    // Adding this much rounds a coordinate to about `ON_PLANE`.
+    // Points are sorted by one coordinate and then the other, so those that differ in the first only
+    // by rounding must compare equal. Adding this much rounds a coordinate to about `ON_PLANE`.
     let column = |point: &Vector| (point[u] + 6e9).to_bits();
     points.sort_unstable_by(|a, b| column(a).cmp(&column(b)).then(a[v].total_cmp(&b[v])));
     points.dedup_by(|a, b| (a[u] - b[u]).abs().max((a[v] - b[v]).abs()) < ON_PLANE);

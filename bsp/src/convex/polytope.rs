@@ -3,7 +3,7 @@
 use super::{Budget, ON_PLANE, Plane, Vector, enclose, polygon};
 use crate::Error;
 
-/// Cutting costs about this many times as much a corner as finding which side it is on.
+/// For each corner, cutting a solid costs about this many times as much as testing its side.
 const STEPS_A_CUT_CORNER: usize = 32;
 
 /// A convex solid, as its faces.
@@ -17,12 +17,12 @@ pub(crate) struct Facet {
     pub plane: Plane,
     /// Anticlockwise from outside.
     pub corners: Vec<Vector>,
-    /// Whether a partition has this plane already, as it has that of every cut.
+    /// Whether the tree being built has split on this plane already. The face left by a cut has.
     pub used: bool,
 }
 
 impl Facet {
-    /// The face on `plane` that takes in `points`.
+    /// The face on `plane` that is the convex outline of `points`.
     fn spanning(plane: Plane, points: Vec<Vector>) -> Self {
         let axis = plane.normal.iamax();
         let mut corners = polygon::outline(points, axis);

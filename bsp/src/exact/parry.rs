@@ -26,7 +26,7 @@ pub struct Parry {
     enclosure: Option<Bounds>,
 }
 
-/// A cell as seen from a point nearby, which keeps the numbers small.
+/// A cell's corners, measured from a point nearby, since the solvers need small numbers.
 struct PointCloud<'a> {
     corners: &'a [Vec3],
     seen_from: Vec3,
@@ -147,7 +147,7 @@ fn gap_between(cell: &PointCloud, shape: &Cuboid, within: f32) -> Option<f32> {
     }
 }
 
-/// The solvers assert that their sums are finite.
+/// Whether the numbers are small enough for the solvers, which panic if a sum is not finite.
 fn is_in_range(sweep: &Sweep) -> bool {
     let reach = Vec3::splat(4.0 * limits::COORDINATE as f32);
     [sweep.start, sweep.end, sweep.mins, sweep.maxs].iter().all(|at| at.abs().cmplt(reach).all())

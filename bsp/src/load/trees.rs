@@ -43,7 +43,7 @@ impl<'a> TreeReader<'a> {
         let clip = size != HullSize::Point;
         match head {
             ..0 => leaf(0, head),
-            // Some compilers give a last model with nothing solid in it the next free number.
+            // If the last model has nothing solid, some compilers give it a head one past the last node.
             _ if clip && head as usize == self.clipnodes.len() => Ok(Child::EMPTY),
             _ => self.copy(clip, head, 1),
         }
@@ -74,7 +74,7 @@ impl<'a> TreeReader<'a> {
         self.trees.nodes.push(Node::new(record.u32(0), plane.u32(16), distance, [Child::SOLID; 2]));
         for side in 0..2 {
             let child = match self.format {
-                // Large maps use the numbers above 32767 for nodes too, as far as they need them.
+                // A 16-bit child above 32767 is negative, and so a leaf, unless the map has that many nodes.
                 Format::Bsp29 => match record.u16(4 + 2 * side) {
                     node if usize::from(node) < table.len() => i32::from(node),
                     leaf => i32::from(leaf) - 0x10000,

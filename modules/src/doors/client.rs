@@ -1,4 +1,4 @@
-//! Works out the doors from the newest sync.
+//! A client's half of the doors. It works out their state from the newest sync.
 
 use super::cycle::Cycle;
 use super::{Request, Tick};

@@ -1,4 +1,4 @@
-//! Issues seeds, and repeats each sync until its client has it.
+//! The server's half of the doors. It issues seeds, and repeats each sync until its client has it.
 
 use std::collections::BTreeMap;
 
@@ -44,7 +44,7 @@ pub struct Server {
     seeded: Tick,
     serial: u32,
     clients: BTreeMap<Slot, Progress>,
-    /// Saves going through the clients in nearly every frame.
+    /// Whether every client has the newest sync, as in nearly every frame. Then none is looked at.
     all_confirmed: bool,
 }
 

@@ -1,4 +1,4 @@
-//! The one place where loot changes hands.
+//! The server's half of loot: what each corpse holds, and what each looter owns.
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -1,4 +1,4 @@
-//! Mirrors the list, and turns its changes into a feed.
+//! A client's half of the list: a copy of it, and a feed of its changes.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;

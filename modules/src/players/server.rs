@@ -1,4 +1,4 @@
-//! Keeps the list, checks names, notices silence, and tells each change in order.
+//! The server's half of the list. It checks names, times clients out, and sends each change.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;

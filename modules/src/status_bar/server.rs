@@ -1,4 +1,4 @@
-//! Compares the bar that a client should have with the one it was sent.
+//! The server's half of the bar. It sends what differs from the bar that the client last got.
 
 use std::time::Duration;
 
