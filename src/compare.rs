@@ -2,7 +2,7 @@
 
 use crate::game::{GameArguments, list_maps};
 use crate::io::{self, OutputFile};
-use crate::question::{self, EmulatorArguments};
+use crate::trace_inputs::{self, EmulatorArguments};
 use crate::wording::{flag, wrong_answers};
 use anyhow::{Result, anyhow, ensure};
 use clap::value_parser;
@@ -11,6 +11,7 @@ use pegasus_bsp::Geometry;
 use pegasus_lab::traces::{Accuracy, Comparison, Costs, Ends, Moves, read_box};
 use rayon::prelude::*;
 use std::fmt::Write;
+use std::iter::once;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -55,7 +56,7 @@ pub(crate) fn main(arguments: &Arguments) -> Result<()> {
         .map(read_box)
         .transpose()
         .map_err(|cause| anyhow!("--box: {cause}"))?;
-    let batch = arguments.batch.as_deref().map(question::batch).transpose()?;
+    let batch = arguments.batch.as_deref().map(trace_inputs::batch).transpose()?;
     let tracebox = arguments.emulator.compile()?;
     let maps = list_maps(&arguments.map);
 
@@ -67,13 +68,13 @@ pub(crate) fn main(arguments: &Arguments) -> Result<()> {
         .with_finish(ProgressFinish::AndClear);
     let compare_on = |(index, map): (usize, &Option<PathBuf>)| -> Result<_> {
         let map = map.as_deref();
-        let mut level = question::level(map, &arguments.game)?;
+        let mut level = trace_inputs::level(map, &arguments.game)?;
         if maps.len() > 1 && !level.map.has_clip_hulls() {
             let note = format!("note: map {} is left out: it has no clip hulls\n", level.name);
             bar.suspend(|| io::report(&note));
             return Ok(Default::default());
         }
-        question::add_source(&mut level, map);
+        trace_inputs::add_source(&mut level, map);
         let count = total / maps.len() + usize::from(index < total % maps.len());
         let seed = u64::from(arguments.seed) | (index as u64) << 48;
         let moves = batch.as_deref().map_or(Moves::Sampled { count, seed, size }, Moves::Given);
@@ -148,13 +149,13 @@ fn write_ends(function: &str, ends: Ends, out: &mut String) -> Result<()> {
 }
 
 fn write_rates(title: &str, accuracy: &Accuracy, out: &mut String) -> Result<()> {
-    writeln!(out, "\n{title:<30} {:>8}  {:<28} false block", "moves", "false clear")?;
-    for (name, counts) in [("all", accuracy.all)].into_iter().chain(accuracy.groups()) {
+    let headings = [title, "moves", "false clear", "false block"].map(String::from);
+    let rows = once(("all", accuracy.all)).chain(accuracy.groups()).map(|(name, counts)| {
         let [clear, block] = [counts.false_clear, counts.false_block].map(|count| {
             let [rate, low, high] = counts.rate(count).map(|share| share * 100.0);
-            format!("{rate:>6.3}% ({low:.3} to {high:.3})")
+            format!("{rate:.3}% ({low:.3} to {high:.3})")
         });
-        writeln!(out, "  {name:<28} {:>8}  {clear:<28} {block}", counts.samples)?;
-    }
-    Ok(writeln!(out)?)
+        [format!("  {name}"), counts.samples.to_string(), clear, block]
+    });
+    Ok(writeln!(out, "\n{}", pegasus_lab::table("<>>>", once(headings).chain(rows)))?)
 }

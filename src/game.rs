@@ -20,7 +20,7 @@ pub(crate) struct GameArguments {
 }
 
 impl GameArguments {
-    /// These flags again, for a command that replays a question.
+    /// These flags again, for a command that repeats a run or a trace.
     pub(crate) fn words(&self) -> Vec<String> {
         let games = self.game.iter().map(|game| ("--game", game));
         let flags = self.basedir.iter().map(|folder| ("--basedir", folder)).chain(games);

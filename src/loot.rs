@@ -6,6 +6,7 @@ use clap::value_parser;
 use pegasus_modules::loot::{Dice, Simulation, Table, Tables};
 use rayon::prelude::*;
 use serde_json::{Value, json};
+use std::iter::once;
 use std::path::PathBuf;
 
 const USUAL_KILLS: u64 = 100_000;
@@ -39,6 +40,7 @@ pub(crate) fn main(arguments: &Arguments) -> Result<()> {
     for column in tables.ignored_columns() {
         io::report(&format!("note: {name}: the column `{column}` is ignored\n"));
     }
+    tables.notes().iter().for_each(|note| io::report(&format!("note: {name}: {note}\n")));
     let rolls: u64 = tables.iter().map(|table| table.rows_reached() as u64 + 1).sum();
     let kills = arguments.kills.unwrap_or(USUAL_KILLS.min(USUAL_ROLLS / rolls));
     let most = MAX_ROLLS / rolls;
@@ -83,18 +85,16 @@ fn to_text(table: Table<'_>, seen: &Simulation<'_>) -> String {
         seen.mean_credits,
     );
     let odds = table.odds();
-    let Some(width) = odds.iter().map(|odds| odds.item.chars().count().max(4)).max() else {
-        return text;
-    };
-    let row = |[item, exact, simulated, each, even, sure]: [&str; 6]| {
-        format!("  {item:width$} {exact:>11} {simulated:>11} {each:>9} {even:>14} {sure:>8}\n")
-    };
-    text += &row(["item", "exact", "simulated", "per kill", "kills for 50%", "for 95%"]);
-    for (exact, seen) in odds.iter().zip(&seen.items) {
-        let kills = |odds| exact.kills_for(odds).map_or("never".into(), |kills| kills.to_string());
-        let (chance, simulated) = (percent(exact.chance), percent(seen.chance));
-        let each = format!("{:.3}", exact.per_kill);
-        text += &row([exact.item, &chance, &simulated, &each, &kills(0.5), &kills(0.95)]);
+    if !odds.is_empty() {
+        let heading = ["item", "exact", "simulated", "per kill", "kills for 50%", "for 95%"];
+        let rows = odds.iter().zip(&seen.items).map(|(exact, seen)| {
+            let [even, sure] = [0.5, 0.95].map(|odds| {
+                exact.kills_for(odds).map_or("never".into(), |kills| kills.to_string())
+            });
+            let each = format!("{:.3}", exact.per_kill);
+            [exact.item.to_owned(), percent(exact.chance), percent(seen.chance), each, even, sure]
+        });
+        text += &pegasus_lab::table("  <>>>>>", once(heading.map(String::from)).chain(rows));
     }
     text
 }

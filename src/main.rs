@@ -14,11 +14,11 @@ mod loot;
 mod mod_source;
 mod new;
 mod profile;
-mod question;
 mod run;
 mod shim;
 mod test;
 mod trace;
+mod trace_inputs;
 mod wording;
 
 use clap::{CommandFactory, Parser, Subcommand};
@@ -121,8 +121,10 @@ fn main() -> ExitCode {
     };
     match result {
         Ok(()) => ExitCode::SUCCESS,
-        Err(error) if io::is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
+            if let Some(stopped) = error.downcast_ref::<io::interrupt::Stopped>() {
+                return stopped.exit();
+            }
             if let Some(misuse) = error.downcast_ref::<clap::Error>() {
                 misuse.exit();
             }

@@ -97,12 +97,15 @@ pub(crate) fn session(arguments: Arguments) -> Result<(Session, Vec<Test>)> {
 pub(crate) fn main(arguments: Arguments) -> Result<()> {
     let suite @ Suite { loaded, tests, left_out, .. } = &suite(arguments)?;
     io::print(format!("running {}\n", counted(tests.len(), "test")))?;
+    io::interrupt::catch();
     let attempt = |test: &Test| {
+        io::interrupt::check()?;
         let mut server = suite.server(test)?;
         Ok(Test::run(&mut server).err().map(|fault| failure(test, &fault, &server)))
     };
     let failures: Vec<_> =
-        tests.par_iter().map(attempt).collect::<Result<_, Fault>>().context(loaded.name.clone())?;
+        tests.par_iter().map(attempt).collect::<Result<_>>().context(loaded.name.clone())?;
+    io::interrupt::check()?;
     let mut report = String::new();
     for (test, failure) in tests.iter().zip(&failures) {
         report +=
@@ -111,11 +114,9 @@ pub(crate) fn main(arguments: Arguments) -> Result<()> {
     report.extend(failures.iter().flatten().map(String::as_str));
     let failed = failures.iter().flatten().count();
     let passed = tests.len() - failed;
-    let printed =
-        io::print(format!("{report}\n{passed} passed, {failed} failed, {left_out} filtered out\n"));
-    // A failure is still one if no one reads the report.
+    io::print(format!("{report}\n{passed} passed, {failed} failed, {left_out} filtered out\n"))?;
     ensure!(failed == 0, "{} failed", counted(failed, "test"));
-    printed
+    Ok(())
 }
 
 fn failure(test: &Test, fault: &Fault, server: &Server) -> String {

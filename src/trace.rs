@@ -1,8 +1,8 @@
-//! `pegasus trace`: one question put to every method, or a batch put to one.
+//! `pegasus trace`: one move traced by every method, or a batch of moves by one.
 
 use crate::game::GameArguments;
 use crate::io;
-use crate::question::{self, EmulatorArguments};
+use crate::trace_inputs::{self, EmulatorArguments};
 use crate::wording::{short, size, vector};
 use anyhow::{Context, Result, anyhow, ensure};
 use glam::Vec3;
@@ -72,12 +72,12 @@ enum Method {
 
 pub(crate) fn main(arguments: &Arguments) -> Result<()> {
     let sweeps = match &arguments.batch {
-        Some(path) => question::batch(path)?,
+        Some(path) => trace_inputs::batch(path)?,
         None => vec![arguments.sweep()?],
     };
-    let mut level = question::level(arguments.map.as_deref(), &arguments.game)?;
+    let mut level = trace_inputs::level(arguments.map.as_deref(), &arguments.game)?;
     if arguments.brushes || arguments.method.is_none() {
-        question::add_source(&mut level, arguments.map.as_deref());
+        trace_inputs::add_source(&mut level, arguments.map.as_deref());
     }
     match arguments.method {
         Some(method) => arguments.answer_each(method, &level, &sweeps),

@@ -34,6 +34,7 @@ mod profile;
 mod replay;
 mod session;
 mod state_log;
+mod table;
 mod testing;
 pub mod traces;
 
@@ -44,4 +45,5 @@ pub use profile::{Baseline, Change, Profile, Profiler};
 pub use replay::Replay;
 pub use session::{Checkpoint, Frame, Session};
 pub use state_log::StateLog;
+pub use table::table;
 pub use testing::Test;

@@ -134,7 +134,7 @@ impl CompileArguments {
 
 pub(crate) fn show(diagnostics: &[Diagnostic]) {
     let colour = std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
-    io::report(
+    io::report_coloured(
         &diagnostics.iter().map(|diagnostic| diagnostic.to_text(colour)).collect::<String>(),
     );
 }

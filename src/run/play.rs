@@ -1,10 +1,14 @@
 //! The loop over a run's frames.
 
 use super::{Logs, Setup, audit, summary};
+use crate::io::interrupt::{self, Stopped};
 use crate::io::{self, OutputFile};
 use anyhow::{Context, Result};
 use pegasus_lab::{Frame, Session};
 use pegasus_server::Server;
+
+/// When nobody reads its output, a run goes on to find its exit status, if the end is this near.
+const MAX_UNREAD_FRAMES: u64 = 100_000;
 
 /// Something that watches a run.
 pub(crate) trait Instrument {
@@ -20,7 +24,7 @@ pub(crate) trait Instrument {
     }
 }
 
-/// Plays a session past `first` and the files that `logs` asks for, prints the mod's text, and
+/// Plays a session for `first` and the files that `logs` asks for, prints the mod's text, and
 /// reports what was amiss. The result is that of [`each_frame`].
 pub(crate) fn play(
     session: &mut Session,
@@ -49,21 +53,32 @@ pub(crate) fn play(
     if setup.audit_traces {
         io::report(&audit::text(session.server.extension()));
     }
-    if let (Ok(()), Some(file)) = (&outcome, save) {
-        file.finish_with(session.server.save())?;
+    match (&outcome, save.zip(logs.save.as_ref())) {
+        (Ok(()), Some((file, _))) => file.finish_with(session.server.save())?,
+        (Err(_), Some((_, path))) => io::report(&format!(
+            "note: {} is not written, as the fault left a frame half done; \
+             to save before it, use fewer --frames\n",
+            path.display()
+        )),
+        (_, None) => {}
     }
     Ok(outcome)
 }
 
-/// Starts the level, which is frame 0, and runs the frames after it. The outer error is `visit`'s.
-/// The inner is the mod's fault, after which the frames so far are still worth reporting.
+/// Starts the level, which is frame 0, and runs the frames after it. The outer error is `visit`'s,
+/// or Ctrl-C. The inner is the mod's fault, after which the frames so far are still worth a report.
 pub(super) fn each_frame(
     session: &mut Session,
     title: &str,
     frames: u64,
     mut visit: impl FnMut(&mut Server, &Frame) -> Result<()>,
 ) -> Result<Result<()>> {
+    interrupt::catch();
     for number in 0..=frames {
+        interrupt::check()?;
+        if frames - number > MAX_UNREAD_FRAMES && io::is_unread() {
+            return Err(Stopped::CLOSED_PIPE.into());
+        }
         match if number == 0 { session.start() } else { session.step() } {
             Ok(frame) => visit(&mut session.server, &frame)?,
             Err(fault) => return Ok(Err(fault).context(format!("{title}: frame {number}"))),

@@ -18,7 +18,7 @@ mod path;
 mod words;
 
 pub use checksum::crc16;
-pub use encoding::{decode, readable};
+pub use encoding::{decode, readable, readable_lines, utf8_or_latin1, utf8_or_windows_1252};
 pub use number::{cvar_number, leading_integer, leading_number};
 pub use path::find_any_case;
 pub use words::{Word, Words};

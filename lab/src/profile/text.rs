@@ -4,7 +4,9 @@ use super::Profile;
 use super::breakdown::Row;
 use super::lines::LineRow;
 use super::report::{Spike, Spread};
+use crate::table;
 use std::fmt::{self, Display, Formatter};
+use std::iter::once;
 
 const ROWS: usize = 10;
 /// A spike's tree leaves out what is under this part of both its time and its statements.
@@ -39,100 +41,116 @@ impl Display for Profile {
 
 impl Profile {
     fn write_spreads(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        write!(out, "\n{:<26}", "A frame")?;
-        ["mean", "median", "90%", "99%", "worst"]
-            .iter()
-            .try_for_each(|h| write!(out, "{h:>10}"))?;
         let spreads = [
             ("µs here, while profiled", &self.frame_us, 1),
             ("µs in QuakeSpasm, about", &self.quakespasm_us, 1),
             ("statements", &self.frame_statements, 0),
         ];
-        for (name, &Spread { mean, p50, p90, p99, worst, .. }, decimals) in spreads {
-            write!(out, "\n  {name:<24}")?;
-            for figure in [mean, p50, p90, p99, worst] {
-                write!(out, " {figure:>9.decimals$}")?;
-            }
-            if decimals > 0 {
-                write!(out, "  {:.1}% of the budget", 100.0 * worst / self.budget_us)?;
-            }
-        }
-        writeln!(out)
+        let rows = spreads.map(|(name, &Spread { mean, p50, p90, p99, worst, .. }, decimals)| {
+            let mut row = vec![format!("  {name}")];
+            row.extend([mean, p50, p90, p99, worst].map(|figure| format!("{figure:.decimals$}")));
+            let share = 100.0 * worst / self.budget_us;
+            row.extend((decimals > 0).then(|| format!("{share:.1}% of the budget")));
+            row
+        });
+        write_table(out, "<>>>>><", &["A frame", "mean", "median", "90%", "99%", "worst"], rows)
     }
 
     /// Figures are means over the frames.
     fn write_rows(&self, out: &mut Formatter<'_>, heading: &str, rows: &[Row]) -> fmt::Result {
-        writeln!(out, "\n  self  self µs total µs self stmts total stmts    calls  {heading}")?;
         let frames = self.frames as f64;
-        for row in rows.iter().take(ROWS) {
-            let share = 100.0 * row.self_us / frames / self.frame_us.mean;
-            let [own, total] = [row.self_us, row.total_us].map(|sum| sum / frames);
-            let [own_count, total_count, calls] =
-                [row.self_statements, row.total_statements, row.calls]
-                    .map(|sum| sum as f64 / frames);
-            write!(out, "{share:>5.1}% {own:>8.2} {total:>8.2} {own_count:>10.1} ")?;
-            writeln!(out, "{total_count:>11.1} {calls:>8.2}  {}", named(&row.name, &row.place))?;
-        }
-        Ok(())
+        let rows = rows.iter().take(ROWS).map(|row| {
+            [
+                format!("{:.1}%", 100.0 * row.self_us / frames / self.frame_us.mean),
+                format!("{:.2}", row.self_us / frames),
+                format!("{:.2}", row.total_us / frames),
+                format!("{:.1}", row.self_statements as f64 / frames),
+                format!("{:.1}", row.total_statements as f64 / frames),
+                format!("{:.2}", row.calls as f64 / frames),
+                named(&row.name, &row.place),
+            ]
+        });
+        let headings =
+            ["self", "self µs", "total µs", "self stmts", "total stmts", "calls", heading];
+        write_table(out, " >>>>>><", &headings, rows)
     }
 
     fn write_gauges(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        writeln!(
-            out,
-            "\n{:<26}      mean      peak  in frame id's limit QuakeSpasm's",
-            "In a frame"
-        )?;
-        for gauge in &self.gauges {
-            let (name, mean, peak, frame) = (&gauge.name, gauge.mean, gauge.peak, gauge.peak_frame);
-            write!(out, "  {name:<24} {mean:>9.1} {peak:>9} {frame:>9}")?;
-            match gauge.limits {
-                Some(limits) => writeln!(out, " {:>10} {:>12}", limits.id, limits.quakespasm)?,
-                None => writeln!(out)?,
-            }
-        }
-        Ok(())
+        let rows = self.gauges.iter().map(|gauge| {
+            let mut row = vec![format!("  {}", gauge.name), format!("{:.1}", gauge.mean)];
+            row.extend([gauge.peak.to_string(), gauge.peak_frame.to_string()]);
+            row.extend(
+                gauge.limits.iter().flat_map(|it| [it.id, it.quakespasm]).map(|it| it.to_string()),
+            );
+            row
+        });
+        let headings = ["In a frame", "mean", "peak", "in frame", "id's limit", "QuakeSpasm's"];
+        write_table(out, "<>>>>>", &headings, rows)
     }
 
     fn write_spikes(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        writeln!(out, "\nWorst frames    µs here  in QuakeSpasm  statements")?;
-        for Spike { frame, us, quakespasm_us, statements, .. } in &self.spikes {
-            writeln!(out, "  {frame:<10} {us:>10.1} {quakespasm_us:>14.1} {statements:>11}")?;
-        }
+        let rows =
+            self.spikes.iter().map(|Spike { frame, us, quakespasm_us, statements, .. }| {
+                let remark =
+                    self.interrupted.contains(frame).then_some("interrupted by the machine");
+                let figures =
+                    [format!("  {frame}"), format!("{us:.1}"), format!("{quakespasm_us:.1}")];
+                figures.into_iter().chain([statements.to_string()]).chain(remark.map(String::from))
+            });
+        write_table(
+            out,
+            "<>>><",
+            &["Worst frames", "µs here", "in QuakeSpasm", "statements"],
+            rows,
+        )?;
         let usual = self.quakespasm_us.p50;
         let spikes = self.spikes.iter().filter(|spike| spike.quakespasm_us > SPIKE_FACTOR * usual);
-        for spike in self.spikes.iter().take(spikes.count().clamp(1, TREES)) {
-            writeln!(out, "\ntotal µs  total stmts    calls  Frame {}", spike.frame)?;
-            let matters = |row: &&Row| {
-                row.total_us > SMALLEST_SHARE * spike.us
-                    || row.total_statements as f64 > SMALLEST_SHARE * spike.statements as f64
-            };
-            for row in spike.tree.iter().filter(matters).take(TREE_ROWS) {
-                let Row { total_us, total_statements, calls, .. } = row;
-                let (indent, name) = (row.depth.unwrap_or(0), named(&row.name, &row.place));
-                writeln!(
-                    out,
-                    "{total_us:>8.1} {total_statements:>12} {calls:>8}  {:indent$}{name}",
-                    ""
-                )?;
-            }
-            for line in spike.lines.iter().take(LINES_OF_A_SPIKE) {
-                let (us, statements) = (line.us, line.statements);
-                writeln!(out, "{us:>8.1} {statements:>12} {:>8}  {}", "line", quoted(line))?;
-            }
-        }
-        Ok(())
+        let mut shown = self.spikes.iter().take(spikes.count().clamp(1, TREES));
+        shown.try_for_each(|spike| write_tree(out, spike))
     }
+}
+
+fn write_tree(out: &mut Formatter<'_>, spike: &Spike) -> fmt::Result {
+    let matters = |row: &&Row| {
+        row.total_us > SMALLEST_SHARE * spike.us
+            || row.total_statements as f64 > SMALLEST_SHARE * spike.statements as f64
+    };
+    let calls = spike.tree.iter().filter(matters).take(TREE_ROWS).map(|row| {
+        let name = " ".repeat(row.depth.unwrap_or(0)) + &named(&row.name, &row.place);
+        [
+            format!("{:.1}", row.total_us),
+            row.total_statements.to_string(),
+            row.calls.to_string(),
+            name,
+        ]
+    });
+    let lines = spike.lines.iter().take(LINES_OF_A_SPIKE).map(|line| {
+        [format!("{:.1}", line.us), line.statements.to_string(), "line".into(), quoted(line)]
+    });
+    let headings = ["total µs", "total stmts", "calls", &format!("Frame {}", spike.frame)];
+    write_table(out, ">>><", &headings, calls.chain(lines))
 }
 
 fn write_lines(out: &mut Formatter<'_>, lines: &[LineRow], frames: f64) -> fmt::Result {
     if lines.is_empty() {
         return writeln!(out, "\nCosts by line need the mod's source.");
     }
-    writeln!(out, "\n             µs          statements  Line")?;
-    lines.iter().try_for_each(|line| {
+    let rows = lines.iter().map(|line| {
         let (us, statements) = (line.us / frames, line.statements as f64 / frames);
-        writeln!(out, "{us:>15.2} {statements:>19.1}  {}", quoted(line))
-    })
+        [format!("{us:.2}"), format!("{statements:.1}"), quoted(line)]
+    });
+    write_table(out, "  >><", &["µs", "statements", "Line"], rows)
+}
+
+fn write_table(
+    out: &mut Formatter<'_>,
+    alignments: &str,
+    headings: &[&str],
+    rows: impl IntoIterator<Item: IntoIterator<Item = String>>,
+) -> fmt::Result {
+    let headings = headings.iter().map(|heading| heading.to_string()).collect();
+    let rows = once(headings).chain(rows.into_iter().map(Vec::from_iter));
+    write!(out, "\n{}", table(alignments, rows))
 }
 
 fn named(name: &str, place: &Option<String>) -> String {

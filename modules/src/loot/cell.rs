@@ -1,21 +1,9 @@
 //! The names and numbers in a spreadsheet's cells, as people type them in any country.
 
-use std::borrow::Cow;
-
 use unicode_normalization::UnicodeNormalization;
 
 /// The largest base or spread. Their sum stays exact in a QuakeC float.
 const MAX_CREDITS: f64 = 10_000_000.0;
-
-/// UTF-8, or else Windows-1252, which is what Excel's plain "CSV" is in the West.
-pub(crate) fn to_text(bytes: &[u8]) -> Cow<'_, str> {
-    const FROM_0X80: &str = "€.‚ƒ„…†‡ˆ‰Š‹Œ.Ž..‘’“”•–—˜™š›œ.žŸ";
-    let letter = |&byte: &u8| match byte {
-        0x80..0xa0 => FROM_0X80.chars().nth(usize::from(byte - 0x80)).unwrap_or('.'),
-        _ => char::from(byte),
-    };
-    str::from_utf8(bytes).map_or_else(|_| bytes.iter().map(letter).collect(), Cow::from)
-}
 
 /// One line with single spaces, fit to show anywhere.
 pub(super) fn tidy(cell: &str) -> String {

@@ -21,8 +21,9 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-pub(crate) mod cell;
+mod cell;
 mod client;
+mod notes;
 mod odds;
 mod parse;
 mod server;

@@ -2,15 +2,15 @@
 
 use std::collections::HashMap;
 
-use super::cell;
 use super::sheet::{Column, Row, Sheet, TableError};
 use super::table::{Entry, Prize, Rules, Tables};
+use super::{cell, notes};
 
 /// Tables within tables, which is also the depth to which rolling recurses.
 const MAX_DEPTH: usize = 64;
 /// Tables that name another twice can double the work at each level.
 const MAX_ROWS_A_KILL: usize = 20_000;
-/// Over all tables. Working out the odds handles a row once for each level, so it counts so.
+/// Over all tables. A row counts once for each level of nesting, as the odds visit it that often.
 const MAX_ROWS_REACHED: usize = 1_000_000;
 
 impl Tables {
@@ -24,6 +24,7 @@ impl Tables {
         let mut tables = Self::default();
         tables.add_tables(&sheet.rows)?;
         tables.add_entries(&sheet)?;
+        tables.notes = notes::about(&sheet, &tables);
         tables.ignored_columns = sheet.ignored_columns;
 
         let mut heights = vec![None; tables.rules.len()];

@@ -2,8 +2,10 @@
 
 use std::fmt;
 
+use pegasus_text::{decode, utf8_or_windows_1252};
+
 use super::Tables;
-use super::cell::{key, tidy, to_text};
+use super::cell::{key, tidy};
 
 const MAX_CELL_BYTES: usize = 127;
 /// How far down the header may stand.
@@ -56,6 +58,7 @@ pub(super) enum Column {
 }
 
 impl Column {
+    pub(super) const NAMES: [Self; 3] = [Self::Table, Self::Item, Self::Group];
     const REQUIRED: [Self; 5] =
         [Self::Table, Self::BaseCredit, Self::CreditSpread, Self::Item, Self::Rate];
 
@@ -100,6 +103,7 @@ pub(super) struct Sheet {
     pub(super) rows: Vec<Row>,
     pub(super) rates_in_percent: bool,
     pub(super) ignored_columns: Vec<String>,
+    pub(super) is_utf8: bool,
 }
 
 impl Sheet {
@@ -113,7 +117,8 @@ impl Sheet {
         }
         // The CSV reader skips empty lines and lets a quote run to the end of the file. With a space
         // on every line, records count as rows do, and the last is blank if all quotes were closed.
-        let text = to_text(&pegasus_text::decode(file)).replace("\r\n", "\n");
+        let bytes = decode(file);
+        let text = utf8_or_windows_1252(&bytes).replace("\r\n", "\n");
         let text = text.replace(['\r', '\n'], " \n") + " \n ";
         let header = Header::find(&text)?;
 
@@ -129,7 +134,9 @@ impl Sheet {
         if rows.is_empty() {
             return Err(TableError::in_file("there are no rows below the header"));
         }
-        let mut sheet = Self { rows, rates_in_percent: false, ignored_columns: Vec::new() };
+        let is_utf8 = str::from_utf8(&bytes).is_ok();
+        let mut sheet =
+            Self { rows, rates_in_percent: false, ignored_columns: Vec::new(), is_utf8 };
         for (title, column) in header.columns {
             match column {
                 Some(Column::Rate) => sheet.rates_in_percent = title.contains('%'),

@@ -73,6 +73,7 @@ pub struct Tables {
     pub(super) rules: Vec<Rules>,
     pub(super) items: Names,
     pub(super) ignored_columns: Vec<String>,
+    pub(super) notes: Vec<String>,
 }
 
 impl Tables {
@@ -94,6 +95,11 @@ impl Tables {
     /// The headers that mean nothing here. One may be a misspelt `group`.
     pub fn ignored_columns(&self) -> &[String] {
         &self.ignored_columns
+    }
+
+    /// What was read in a way that the sheet's author may not have meant, each with its cure.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
     }
 }
 

@@ -30,6 +30,9 @@ pub(crate) fn load(server: &mut Server, file: String) -> Result<usize> {
     for column in tables.ignored_columns() {
         server.note("columns that loot ignores", format!("`{column}` in {shown}"));
     }
+    for note in tables.notes() {
+        server.note("loot sheets that may be misread", format!("{shown}: {note}"));
+    }
     let count = tables.iter().len();
     change(server, |state| state.loot.add_file(file, tables))?.map(|()| count)
 }

@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 use std::time::Duration;
 
+use pegasus_text::utf8_or_windows_1252;
 use pegasus_vm::{Entity, Fault, Str};
 
 use super::channel::Channel;
-use crate::loot::cell::to_text;
 use crate::loot::{self, Dice, Loot, Tables};
 
 const DEFAULT_REACH: f32 = 96.0;
@@ -81,13 +81,13 @@ impl Looting {
 
     /// An item's name as the first file that has it spells it, so that it makes one stack.
     pub(crate) fn spelling(&self, item: &[u8]) -> String {
-        let item = to_text(item);
+        let item = utf8_or_windows_1252(item);
         self.files.iter().find_map(|file| file.1.item(&item)).unwrap_or(&item).to_owned()
     }
 
     /// Rolls the newest table of this name, if there is one. Also gives the rows that it looked at.
     pub(crate) fn roll(&mut self, table: &[u8]) -> Option<(Loot, usize)> {
-        let name = to_text(table);
+        let name = utf8_or_windows_1252(table);
         let table = self.files.iter().rev().find_map(|file| file.1.get(&name))?;
         let mut loot = table.roll(&mut self.dice);
         let rows = table.rows_reached() + loot.items.len() * self.files.len();

@@ -1,4 +1,5 @@
-//! What `trace`, `compare` and the audit share: the map with its brushes, the emulator, the batch.
+//! The inputs that `trace`, `compare` and the audit share: a map with its brushes, a tracebox
+//! emulator, and a batch of moves.
 
 use crate::game::{GameArguments, load_level};
 use crate::wording::flag;
@@ -11,7 +12,7 @@ use pegasus_text::{Words, decode, find_any_case};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-const ARTICLE: &str = "tracebox_emulated";
+const USUAL_FUNCTION: &str = "tracebox_emulated";
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Emulator")]
@@ -20,7 +21,7 @@ pub(crate) struct EmulatorArguments {
     #[arg(long, value_name = "FILE")]
     emulator: Option<PathBuf>,
     /// The function to call; the built-in file also has tracebox_careful and tracebox_full
-    #[arg(long, value_name = "NAME", default_value = ARTICLE)]
+    #[arg(long, value_name = "NAME", default_value = USUAL_FUNCTION)]
     pub(crate) function: String,
 }
 
@@ -41,9 +42,9 @@ impl EmulatorArguments {
         tracebox.with_context(|| path.display().to_string())
     }
 
-    /// These flags again, for a command that replays a question.
+    /// These flags again, for a command that repeats one trace.
     pub(crate) fn flags(&self) -> String {
-        let function = (self.function != ARTICLE).then(|| Path::new(&self.function));
+        let function = (self.function != USUAL_FUNCTION).then(|| Path::new(&self.function));
         flag("emulator", self.emulator.as_deref()) + &flag("function", function)
     }
 }
@@ -64,10 +65,18 @@ pub(crate) fn add_source(level: &mut Level, map: Option<&Path>) {
     if let Some(source) = source
         && let Some(map) =
             Arc::get_mut(&mut level.map).filter(|map| map.solids(Geometry::Brushes).is_err())
-        && let Err(error) = io::read(&source).and_then(|text| Ok(map.add_brushes(&text)?))
+        && let Err(error) = io::read(&source)
+            .and_then(|text| Ok(map.add_brushes_with(&text, |name| read_beside(&source, name))?))
     {
         io::report(&format!("note: {} is not used: {error:#}\n", source.display()));
     }
+}
+
+fn read_beside(map: &Path, name: &str) -> Result<Vec<u8>, String> {
+    let found = map.parent().and_then(|folder| find_any_case(folder, name));
+    let found =
+        found.filter(|path| io::has_extension(path, "map")).ok_or("there is no such map")?;
+    io::read(&found).map_err(|error| format!("{error:#}"))
 }
 
 pub(crate) fn batch(path: &Path) -> Result<Vec<Sweep>> {
