@@ -57,6 +57,7 @@ pub(crate) fn main(arguments: &Arguments) -> Result<()> {
     let speedscope = OutputFile::if_named(&arguments.speedscope)?;
 
     let (mut session, title) = arguments.setup.session(arguments.logs.wants_events())?;
+    let scene = arguments.setup.scene()?;
     let most = Profiler::max_frames(&session.server);
     ensure!(arguments.setup.frames <= most, "a profile of this server holds up to {most} frames");
     let mut profiler = Profiler::attach(&mut session.server);
@@ -65,6 +66,7 @@ pub(crate) fn main(arguments: &Arguments) -> Result<()> {
     }
     let outcome = play(&mut session, &title, &arguments.setup, &arguments.logs, &mut profiler)?;
     let mut profile = profiler.finish(&session.server, &title);
+    profile.set_scene(scene);
     if let Err(fault) = &outcome {
         profile.set_fault(&format!("{fault:#}"));
     }
@@ -79,15 +81,12 @@ pub(crate) fn main(arguments: &Arguments) -> Result<()> {
         file.finish_with(profile.speedscope().to_string())?;
     }
     if outcome.is_err() {
-        _ = io::print(profile.to_string());
-        return outcome;
+        return io::print(profile.to_string()).and(outcome);
     }
     let compared = baseline.map(|(path, then)| then.compare(&profile).map_err(|e| blame(path, e)));
     let change = compared.transpose()?;
-    // A reader that has gone must not hide the verdict.
-    let printed = io::print(
-        profile.to_string() + &change.iter().map(ToString::to_string).collect::<String>(),
-    );
+    let verdict = change.as_ref().map(|change| format!("{change}\n")).unwrap_or_default();
+    io::print(verdict + &profile.to_string())?;
     if let (Some(change), Some(allowed)) = (change, arguments.fail_above) {
         let grown = change.percent();
         ensure!(
@@ -95,5 +94,5 @@ pub(crate) fn main(arguments: &Arguments) -> Result<()> {
             "statements have grown by {grown:.2}%, which is above {allowed}%"
         );
     }
-    printed
+    Ok(())
 }

@@ -4,6 +4,7 @@ use clap::value_parser;
 use pegasus_modules::{Conditions, Module, Modules};
 use pegasus_server::Server;
 use serde_json::{Value, json};
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 #[derive(clap::Args)]
@@ -28,6 +29,14 @@ fn chance(text: &str) -> Result<f64, &'static str> {
 }
 
 impl Arguments {
+    /// Those of these flags that are given, with their values.
+    pub(super) fn scene(&self) -> BTreeMap<String, String> {
+        let (latency, jitter) = (self.latency as f64, self.jitter as f64);
+        let flags = [("--latency", latency), ("--jitter", jitter), ("--loss", self.loss)];
+        let given = flags.into_iter().filter(|&(_, value)| value > 0.0);
+        given.map(|(flag, value)| (flag.into(), value.to_string())).collect()
+    }
+
     pub(super) fn modules(&self) -> Modules {
         let [latency, jitter] = [self.latency, self.jitter].map(Duration::from_millis);
         Modules::new(Conditions { latency, jitter, loss: self.loss })

@@ -1,13 +1,14 @@
-//! `pegasus run`: plays a mod on a map, past the instruments that the flags ask for.
+//! `pegasus run`: plays a mod on a map, with the instruments that the flags ask for.
 
 mod audit;
+mod batch;
 mod demo;
+mod digest;
 mod link;
 mod logs;
 mod play;
 mod setup;
 mod summary;
-mod tour;
 
 use crate::io::{self, OutputFile};
 use anyhow::{Context, Result};
@@ -18,6 +19,7 @@ use pegasus_server::Selector;
 pub(crate) use play::{Instrument, play};
 pub(crate) use setup::{Setup, assignment, frame_rate};
 use std::path::PathBuf;
+use summary::Summary;
 pub(crate) use summary::notes;
 
 /// What follows the demo when it was given no flags.
@@ -64,11 +66,11 @@ fn watched_field(text: &str) -> Result<(Selector, String), &'static str> {
 
 pub(crate) fn main(arguments: &Arguments) -> Result<()> {
     let json = OutputFile::if_named(&arguments.json)?;
-    let stops = arguments.setup.stops();
+    let jobs = arguments.setup.jobs();
     let observes =
         arguments.coverage || arguments.setup.audit_traces || !arguments.watch_field.is_empty();
-    if stops.len() > 1 && arguments.logs.is_empty() && arguments.demo.is_empty() && !observes {
-        return tour::main(&arguments.setup, &stops, json);
+    if jobs.len() > 1 && arguments.logs.is_empty() && arguments.demo.is_empty() && !observes {
+        return batch::main(&arguments.setup, &jobs, json);
     }
     let (mut session, title) = arguments.setup.session(arguments.logs.wants_events())?;
     for (entities, field) in &arguments.watch_field {
@@ -83,8 +85,10 @@ pub(crate) fn main(arguments: &Arguments) -> Result<()> {
     let own = (Unmatched(watched), demo.as_mut());
     let outcome = play(&mut session, &title, &arguments.setup, &arguments.logs, own)?;
     let outcome = outcome.and(demo.map_or(Ok(()), |demo| demo.finish(&mut session.server)));
-    io::report(&(summary::text(&title, &session) + &link::text(&mut session.server)));
-    let mut summary = summary::json(&session);
+    let summary = Summary::of(&session);
+    io::report(&(summary.to_text(&title) + &link::text(&mut session.server)));
+    let mut summary = summary.to_json();
+    summary["scene"] = arguments.setup.scene()?.into_iter().collect();
     summary["modules"] = link::json(&mut session.server);
     if arguments.coverage {
         summary["functions"] = summary::coverage(&session.server)?;

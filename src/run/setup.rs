@@ -1,18 +1,19 @@
 //! The flags that say what to play, and the session that they describe.
 
-use super::tour::Stop;
+use super::digest::digest;
 use crate::game::{GameArguments, list_maps, load_level, start_level};
 use crate::mod_source::{CompileArguments, Mod};
-use crate::{embedded, io, mod_source, question};
+use crate::{embedded, io, mod_source, trace_inputs};
 use anyhow::{Context, Result, anyhow};
-use clap::value_parser;
+use clap::{ValueEnum, value_parser};
 use pegasus_bsp::Geometry;
 use pegasus_lab::Session;
 use pegasus_lab::traces::Audit;
 use pegasus_server::{Collision, Extensions, Options, Save, Script, Server};
 use pegasus_vm::Engine;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 #[derive(clap::Args)]
 pub(crate) struct Setup {
@@ -68,6 +69,16 @@ pub(crate) struct Setup {
     game: GameArguments,
     #[command(flatten)]
     link: super::link::Arguments,
+    /// The script and the save. Each is read once, as it may be a pipe.
+    #[arg(skip)]
+    inputs: Mutex<BTreeMap<PathBuf, Arc<[u8]>>>,
+}
+
+/// One map with one seed.
+pub(super) struct Job {
+    /// `None` for the demo's map, or that of a saved game.
+    pub(super) map: Option<PathBuf>,
+    pub(super) seed: u32,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -103,20 +114,48 @@ pub(crate) fn assignment(text: &str) -> Result<(String, String), &'static str> {
     Ok((name.to_owned(), value.to_owned()))
 }
 
-fn read_save(path: &Path) -> Result<(Save, String)> {
-    let name = path.display().to_string();
-    let save = Save::parse(&io::read(path)?).map_err(|cause| anyhow!("{name}, {cause}"))?;
-    Ok((save, name))
-}
-
 impl Setup {
+    fn read(&self, path: &Path) -> Result<Arc<[u8]>> {
+        let mut inputs = self.inputs.lock().unwrap_or_else(PoisonError::into_inner);
+        if !inputs.contains_key(path) {
+            inputs.insert(path.to_owned(), io::read(path)?.into());
+        }
+        Ok(inputs[path].clone())
+    }
+
+    fn read_save(&self, path: &Path) -> Result<(Save, String)> {
+        let name = path.display().to_string();
+        let save = Save::parse(&self.read(path)?).map_err(|cause| anyhow!("{name}, {cause}"))?;
+        Ok((save, name))
+    }
+
+    /// The flags that change what happens in a run, with their values, unless at their default.
+    /// A summary has the map, the seed, the rate and the slots beside them.
+    pub(crate) fn scene(&self) -> Result<BTreeMap<String, String>> {
+        let mut scene = self.link.scene();
+        for (flag, path) in [("--input", &self.input), ("--load", &self.load)] {
+            if let Some(path) = path {
+                scene.insert(flag.into(), digest(&self.read(path)?));
+            }
+        }
+        scene.extend((self.bots > 0).then(|| ("--bots".into(), self.bots.to_string())));
+        scene.extend(
+            self.cvars.iter().map(|(name, value)| (format!("--set {name}"), value.clone())),
+        );
+        let collision = self.collision.to_possible_value().map(|name| name.get_name().to_owned());
+        scene.extend(
+            collision.filter(|name| name != "hull").map(|name| ("--collision".into(), name)),
+        );
+        Ok(scene)
+    }
+
     /// Every map with every seed.
-    pub(super) fn stops(&self) -> Vec<Stop> {
+    pub(super) fn jobs(&self) -> Vec<Job> {
         let maps = list_maps(&self.map);
-        let stops = maps
+        let jobs = maps
             .iter()
-            .flat_map(|map| self.seed.iter().map(|&seed| Stop { map: map.clone(), seed }));
-        stops.collect()
+            .flat_map(|map| self.seed.iter().map(|&seed| Job { map: map.clone(), seed }));
+        jobs.collect()
     }
 
     pub(super) fn load_mod(&self) -> Result<Mod> {
@@ -129,23 +168,23 @@ impl Setup {
 
     /// A session whose level has not started yet, and a title that names its mod and map.
     pub(crate) fn session(&self, events: bool) -> Result<(Session, String)> {
-        let [stop] = &self.stops()[..] else {
+        let [job] = &self.jobs()[..] else {
             return Err(crate::misuse(
                 "audits, profiles, coverage, logs, saves and watches need a single map and seed",
             ));
         };
-        self.session_at(&self.load_mod()?, stop, events)
+        self.session_at(&self.load_mod()?, job, events)
     }
 
     pub(super) fn session_at(
         &self,
         loaded: &Mod,
-        stop: &Stop,
+        job: &Job,
         events: bool,
     ) -> Result<(Session, String)> {
-        let save = self.load.as_deref().map(read_save).transpose()?;
+        let save = self.load.as_deref().map(|path| self.read_save(path)).transpose()?;
         let mut options = Options::default();
-        let mut files = self.game.files(loaded.folder.as_deref(), stop.map.as_deref())?;
+        let mut files = self.game.files(loaded.folder.as_deref(), job.map.as_deref())?;
         if self.source.is_none() {
             embedded::add_demo_files(&mut files);
         }
@@ -153,7 +192,7 @@ impl Setup {
         options.write_folder.clone_from(&self.write_dir);
         options.clients = self.clients.max(self.bots + u32::from(self.input.is_some()));
         options.clients = options.clients.max(save.as_ref().map_or(0, |(save, _)| save.slots()));
-        (options.fps, options.seed) = (self.fps, stop.seed);
+        (options.fps, options.seed) = (self.fps, job.seed);
         (options.statement_budget, options.events) = (self.statement_budget, events);
         options.cvars.clone_from(&self.cvars);
         options.collision = match self.collision {
@@ -169,8 +208,8 @@ impl Setup {
         };
         let saved_map = save.as_ref().map(|(save, _)| PathBuf::from(save.map()));
         let mut level =
-            match stop.map.clone().or(saved_map.filter(|map| map != Path::new(embedded::MAP))) {
-                Some(map) if stop.map.is_none() => load_level(&map, &options.files)
+            match job.map.clone().or(saved_map.filter(|map| map != Path::new(embedded::MAP))) {
+                Some(map) if job.map.is_none() => load_level(&map, &options.files)
                     .context("cannot find the saved game's map; name it with --map")?,
                 Some(map) => load_level(&map, &options.files)?,
                 None if self.source.is_some() && save.is_none() => start_level(&options.files)?,
@@ -180,7 +219,7 @@ impl Setup {
         let mut extensions = Extensions::default().with(self.link.modules());
         let program = loaded.program.clone();
         if self.audit_traces || matches!(self.collision, CollisionName::Brushes) {
-            question::add_source(&mut level, stop.map.as_deref());
+            trace_inputs::add_source(&mut level, job.map.as_deref());
         }
         if self.audit_traces {
             extensions = extensions.with(Audit::default());
@@ -188,7 +227,7 @@ impl Setup {
         let mut server =
             Server::new(program, level, options, extensions).context(loaded.name.clone())?;
         let script = match &self.input {
-            Some(path) => Script::parse(&io::read(path)?, &server)
+            Some(path) => Script::parse(&self.read(path)?, &server)
                 .map_err(|cause| anyhow!("{}, {cause}", path.display()))?,
             None => Script::default(),
         };

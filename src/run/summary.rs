@@ -2,15 +2,21 @@
 
 use crate::wording::counted;
 use anyhow::{Context, Result};
-use pegasus_lab::{Coverage, Session};
-use pegasus_server::Server;
+use pegasus_lab::{Coverage, Session, Tally};
+use pegasus_server::{Note, Server};
 use serde_json::{Value, json};
+use std::collections::BTreeMap;
 
 /// A terminal gets this many notes of a topic; `--json` has them all.
 const NOTES_SHOWN: usize = 8;
 
 pub(crate) fn notes(server: &Server) -> String {
-    let notes: Vec<_> = server.output.notes.iter().collect();
+    notes_text("", &server.output.notes)
+}
+
+/// A line for each topic, which starts with `place`.
+pub(super) fn notes_text(place: &str, notes: &BTreeMap<Note, u64>) -> String {
+    let notes: Vec<_> = notes.iter().collect();
     let mut text = String::new();
     for topic in notes.chunk_by(|(a, _), (b, _)| a.topic == b.topic) {
         let shown = topic.iter().take(NOTES_SHOWN).map(|&(note, &count)| match count {
@@ -20,7 +26,7 @@ pub(crate) fn notes(server: &Server) -> String {
         let more =
             (topic.len() > NOTES_SHOWN).then(|| format!("and {} more", topic.len() - NOTES_SHOWN));
         text += &format!(
-            "note: {}: {}\n",
+            "note: {place}{}: {}\n",
             topic[0].0.topic,
             shown.chain(more).collect::<Vec<_>>().join(", ")
         );
@@ -28,61 +34,97 @@ pub(crate) fn notes(server: &Server) -> String {
     text
 }
 
-pub(super) fn text(title: &str, session: &Session) -> String {
-    let (cost, fps) = (session.cost(), session.server.options().fps);
-    let (frames, mean, share) = (cost.frames(), cost.mean(), cost.quakec_share());
-    let heading = format!(
-        "{title}: {} at {fps} Hz, {} entities\n",
-        counted(frames as usize, "frame"),
-        session.server.entities().count()
-    );
-    if frames == 0 {
-        return heading;
-    }
-    let bots = session.tally().map_or(String::new(), |tally| {
-        let (woken, kills, places, deaths) = (tally.woken, tally.kills, counted(tally.places(), "place"), tally.deaths);
-        format!("  bots        monsters woken {woken}, killed {kills} in {places}; player deaths {deaths}\n")
-    });
-    format!(
-        "{heading}{bots}  frame       mean {mean:.1} µs, p99 {:.1} µs, worst {:.1} µs ({:.2}% of the {:.1} ms budget)\n  \
-         split       QuakeC {:.1} µs, engine {:.1} µs\n  statements  {} a frame, {} in all\n",
-        cost.percentile(99.0),
-        cost.worst(),
-        cost.worst() * fps / 1e4,
-        1e3 / fps,
-        mean * share,
-        mean * (1.0 - share),
-        cost.statements() / frames,
-        cost.statements(),
-    )
+/// A finished run's figures. Times are a frame's, in microseconds.
+pub(super) struct Summary {
+    /// The level on which it ended.
+    pub(super) map: String,
+    seed: u32,
+    fps: f64,
+    clients: u32,
+    pub(super) frames: u64,
+    pub(super) mean: f64,
+    pub(super) p99: f64,
+    pub(super) worst: f64,
+    /// The parts of the mean.
+    quakec: f64,
+    engine: f64,
+    pub(super) statements: u64,
+    pub(super) entities: usize,
+    pub(super) bots: Option<Tally>,
+    pub(super) notes: BTreeMap<Note, u64>,
 }
 
-pub(super) fn json(session: &Session) -> Value {
-    let (cost, server) = (session.cost(), &session.server);
-    let notes = server.output.notes.iter();
-    let notes = notes.map(
-        |(note, count)| json!({ "topic": note.topic, "subject": note.subject, "count": count }),
-    );
-    json!({
-        "map": server.level().name,
-        "seed": server.options().seed,
-        "fps": server.options().fps,
-        "clients": server.options().clients,
-        "frames": cost.frames(),
-        "frame_us": {
-            "mean": cost.mean(),
-            "p99": cost.percentile(99.0),
-            "worst": cost.worst(),
-            "quakec": cost.mean() * cost.quakec_share(),
-            "engine": cost.mean() * (1.0 - cost.quakec_share()),
-        },
-        "statements": cost.statements(),
-        "entities": server.entities().count(),
-        "bots": session.tally().map(|tally| json!({
-            "woken": tally.woken, "kills": tally.kills, "places": tally.places(), "deaths": tally.deaths,
-        })),
-        "notes": notes.collect::<Vec<_>>(),
-    })
+impl Summary {
+    pub(super) fn of(session: &Session) -> Self {
+        let (cost, server) = (session.cost(), &session.server);
+        Self {
+            map: server.level().name.clone(),
+            seed: server.options().seed,
+            fps: server.options().fps,
+            clients: server.options().clients,
+            frames: cost.frames(),
+            mean: cost.mean(),
+            p99: cost.percentile(99.0),
+            worst: cost.worst(),
+            quakec: cost.mean() * cost.quakec_share(),
+            engine: cost.mean() * (1.0 - cost.quakec_share()),
+            statements: cost.statements(),
+            entities: server.entities().count(),
+            bots: session.tally().cloned(),
+            notes: server.output.notes.clone(),
+        }
+    }
+
+    pub(super) fn to_text(&self, title: &str) -> String {
+        let Self { fps, frames, mean, p99, worst, quakec, engine, statements, entities, .. } =
+            *self;
+        let played = counted(frames as usize, "frame");
+        let heading = format!("{title}: {played} at {fps} Hz, {entities} entities\n");
+        if frames == 0 {
+            return heading;
+        }
+        let bots = self.bots.as_ref().map_or(String::new(), |tally| {
+            let Tally { woken, kills, deaths, .. } = tally;
+            let places = counted(tally.places(), "place");
+            format!(
+                "  bots        monsters woken {woken}, killed {kills} in {places}; \
+                 player deaths {deaths}\n"
+            )
+        });
+        let (used, budget, each) = (worst * fps / 1e4, 1e3 / fps, statements / frames);
+        format!(
+            "{heading}{bots}  frame       mean {mean:.1} µs, p99 {p99:.1} µs, worst {worst:.1} µs \
+             ({used:.2}% of the {budget:.1} ms budget)\n  \
+             split       QuakeC {quakec:.1} µs, engine {engine:.1} µs\n  \
+             statements  {each} a frame, {statements} in all\n"
+        )
+    }
+
+    pub(super) fn to_json(&self) -> Value {
+        let note = |(Note { topic, subject }, count): (&Note, &u64)| json!({ "topic": topic, "subject": subject, "count": count });
+        let bots = self.bots.as_ref().map(|tally| {
+            let Tally { woken, kills, deaths, .. } = tally;
+            json!({ "woken": woken, "kills": kills, "places": tally.places(), "deaths": deaths })
+        });
+        json!({
+            "map": self.map,
+            "seed": self.seed,
+            "fps": self.fps,
+            "clients": self.clients,
+            "frames": self.frames,
+            "frame_us": {
+                "mean": self.mean,
+                "p99": self.p99,
+                "worst": self.worst,
+                "quakec": self.quakec,
+                "engine": self.engine,
+            },
+            "statements": self.statements,
+            "entities": self.entities,
+            "bots": bots,
+            "notes": self.notes.iter().map(note).collect::<Value>(),
+        })
+    }
 }
 
 /// Reports the share of functions reached, and gives the details as JSON.

@@ -1,6 +1,7 @@
 //! Comparing with an earlier profile by statements, which are the same on every machine.
 
 use super::Profile;
+use crate::table;
 use pegasus_text::{decode, readable};
 use serde::Deserialize;
 use std::collections::BTreeMap;
@@ -19,7 +20,12 @@ pub struct Baseline {
     statements: u64,
     #[serde(default)]
     functions: Vec<Function>,
+    /// Older files do not say.
+    scene: Option<Scene>,
 }
+
+/// The flags that shaped a run, each with its value. Those at their default are left out.
+pub(super) type Scene = BTreeMap<String, String>;
 
 #[derive(Clone, Debug, Deserialize)]
 struct Function {
@@ -33,6 +39,8 @@ pub struct Change {
     /// Statements then and now.
     total: [u64; 2],
     functions: Vec<(String, [u64; 2])>,
+    /// The baseline is from before scenes were recorded, when bots joined in the first frame.
+    bots_join_later: bool,
 }
 
 impl Baseline {
@@ -55,6 +63,18 @@ impl Baseline {
         if !then.eq_ignore_ascii_case(&now) {
             return Err(format!("it is of {then}, but this run is of {now}"));
         }
+        if let (Some(then), Some(now)) = (&self.scene, &profile.scene)
+            && let Some(flag) =
+                then.keys().chain(now.keys()).find(|it| then.get(*it) != now.get(*it))
+        {
+            let given = |scene: &Scene| match scene.get(flag) {
+                Some(value) => readable(format!("{flag} {value}").as_bytes()),
+                None => readable(format!("no {flag}").as_bytes()),
+            };
+            return Err(format!("it had {}, but this run has {}", given(then), given(now)));
+        }
+        let has = |flag| profile.scene.as_ref().is_some_and(|scene| scene.contains_key(flag));
+        let bots_join_later = self.scene.is_none() && has("--bots") && !has("--load");
         let mut counts = BTreeMap::<_, [u64; 2]>::new();
         let earlier = self.functions.iter().map(|row| (&row.name, 0, row.self_statements));
         let later = profile.functions.iter().map(|row| (&row.name, 1, row.self_statements));
@@ -65,7 +85,15 @@ impl Baseline {
         let mut functions: Vec<_> = counts.into_iter().filter(|(_, [a, b])| a != b).collect();
         functions.sort_by_key(|(_, [then, now])| std::cmp::Reverse(then.abs_diff(*now)));
         functions.truncate(FUNCTIONS_SHOWN);
-        Ok(Change { total: [self.statements, profile.statements], functions })
+        Ok(Change { total: [self.statements, profile.statements], functions, bots_join_later })
+    }
+}
+
+impl Profile {
+    /// Records the flags that shaped the run, each with its value. [`Baseline::compare`] refuses a
+    /// baseline that had others.
+    pub fn set_scene(&mut self, scene: BTreeMap<String, String>) {
+        self.scene = Some(scene);
     }
 }
 
@@ -82,11 +110,20 @@ impl Display for Change {
         let [then, now] = self.total;
         writeln!(
             out,
-            "\nAgainst the baseline: {then} -> {now} statements ({:+.2}%)",
+            "Against the baseline: {then} -> {now} statements ({:+.2}%)",
             self.percent()
         )?;
-        self.functions.iter().try_for_each(|(name, [then, now])| {
-            writeln!(out, "{:>+12}  {name} ({then} -> {now})", i128::from(*now) - i128::from(*then))
-        })
+        if self.bots_join_later {
+            writeln!(
+                out,
+                "  The baseline is from an older pegasus, and bots now join later: after the mod's \
+                 start-up thinks.\n  That changes the counts, so record the baseline again."
+            )?;
+        }
+        let rows = self.functions.iter().map(|(name, [then, now])| {
+            let growth = i128::from(*now) - i128::from(*then);
+            [format!("{growth:+}"), format!("{name} ({then} -> {now})")]
+        });
+        out.write_str(&table("  ><", rows))
     }
 }

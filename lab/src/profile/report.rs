@@ -1,5 +1,6 @@
 //! A finished profile. Every form of output is made from it, and its JSON is its fields.
 
+use super::baseline::Scene;
 use super::breakdown::{Breakdown, Kind, Legend, Row};
 use super::estimate::Work;
 use super::frames::Frames;
@@ -34,6 +35,8 @@ pub struct Profile {
     pub(super) seed: u32,
     pub(super) fps: f64,
     pub(super) clients: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) scene: Option<Scene>,
     pub(super) frames: u64,
     pub(super) statements: u64,
     pub(super) budget_us: f64,
@@ -53,7 +56,7 @@ pub struct Profile {
     pub(super) gauges: Vec<Gauge>,
     pub(super) warnings: Vec<String>,
     /// The frames whose times say more of the machine than of the mod.
-    interrupted: Vec<u64>,
+    pub(super) interrupted: Vec<u64>,
     /// What ended the run, in the frame after the last.
     #[serde(skip_serializing_if = "Option::is_none")]
     fault: Option<String>,
@@ -164,6 +167,7 @@ impl Profiler {
             warnings: Vec::new(),
             interrupted,
             fault: None,
+            scene: None,
             page_only: PageOnly {
                 listings: listings(&self.tree, &legend),
                 each_frame: self.each_frame,
