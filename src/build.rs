@@ -83,9 +83,7 @@ fn build(entry: &Path, mut output: Output, arguments: &Arguments) -> Result<Prog
         MessageFormat::Json => {
             let lines: String =
                 diagnostics.iter().map(|diagnostic| diagnostic.to_json() + "\n").collect();
-            // The build goes on, and its status counts, even if no one reads the messages.
-            io::print(lines)
-                .or_else(|error| if io::is_closed_pipe(&error) { Ok(()) } else { Err(error) })?;
+            io::print(lines)?;
         }
     }
     let program = mod_source::program_of(output, entry)?;

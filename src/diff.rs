@@ -64,11 +64,11 @@ pub(crate) fn main(mut arguments: Arguments) -> Result<()> {
     let (levels, json) = (setup.levels(subjects[1])?, OutputFile::if_named(&arguments.json)?);
     let mut diff = Diff::new(mods.each_ref().map(|loaded| loaded.program.clone()));
 
-    crate::shim::catch();
+    crate::io::interrupt::catch();
     let budget = arguments.frames.unwrap_or(FRAMES);
     let (bar, mut found, mut played) = (progress_bar(budget * levels.len() as u64)?, Vec::new(), 0);
     let advance = |frames| bar.inc(frames);
-    for (map, level) in levels.iter().take_while(|_| crate::shim::check().is_ok()) {
+    for (map, level) in levels.iter().take_while(|_| crate::io::interrupt::check().is_ok()) {
         let name = readable(level.name.as_bytes());
         bar.set_message(name.clone());
         let [old, mut new] = [
@@ -98,7 +98,7 @@ pub(crate) fn main(mut arguments: Arguments) -> Result<()> {
     let changed = diff.changed_lines();
     json.map_or(Ok(()), |file| file.finish_with(format!("{:#}\n", to_json(&found, &changed))))?;
     io::print(to_text(&found, &changed, played)?)?;
-    crate::shim::check()?;
+    crate::io::interrupt::check()?;
     ensure!(found.is_empty(), "the versions differ");
     Ok(())
 }
@@ -146,7 +146,7 @@ fn to_json(found: &[Found], changed: &[Vec<(Location, bool)>; 2]) -> Value {
         "differences": found.iter().map(difference).collect::<Vec<_>>(),
         "changed_lines": { "old": changed[0].len(), "new": changed[1].len() },
         "never_ran": { "old": old, "new": new },
-        "interrupted": crate::shim::check().is_err(),
+        "interrupted": crate::io::interrupt::check().is_err(),
     })
 }
 
@@ -198,7 +198,7 @@ fn to_text(found: &[Found], changed: &[Vec<(Location, bool)>; 2], maps: usize) -
     } else {
         format!("Different on {}, and the same", counted(found.len(), "map"))
     };
-    let cut_short = if crate::shim::check().is_err() { " (interrupted)" } else { "" };
+    let cut_short = if crate::io::interrupt::check().is_err() { " (interrupted)" } else { "" };
     let lines = counted(changed[0].len().max(changed[1].len()), "line");
     writeln!(
         text,

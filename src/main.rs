@@ -15,7 +15,6 @@ mod mod_source;
 mod new;
 mod profile;
 mod run;
-mod shim;
 mod test;
 mod trace;
 mod trace_inputs;

@@ -67,7 +67,7 @@ pub(crate) fn main(arguments: &Arguments) -> Result<()> {
         [&arguments.json, &arguments.html, &arguments.lcov].map(OutputFile::if_named);
     let (json, html, lcov) = (json?, html?, lcov?);
 
-    crate::shim::catch();
+    crate::io::interrupt::catch();
     setup.make_out_folder()?;
     let reports = explore_all(arguments, subject, &maps, &levels)?;
     let mut coverage = Coverage::new(program);
@@ -84,7 +84,7 @@ pub(crate) fn main(arguments: &Arguments) -> Result<()> {
     for place in accepted.stale(&names) {
         io::report(&format!("note: {place}: no such finding came up\n"));
     }
-    crate::shim::check()?;
+    crate::io::interrupt::check()?;
     let (errors, warnings) = summary.counts();
     ensure!(errors == 0, "the check found {}", counted(errors, "error"));
     ensure!(
@@ -121,7 +121,7 @@ fn explore_all(
         .iter()
         .zip(levels)
         .enumerate()
-        .take_while(|&(index, _)| index == 0 || crate::shim::check().is_ok());
+        .take_while(|&(index, _)| index == 0 || crate::io::interrupt::check().is_ok());
     let numbered = |(index, map)| Ok((index, explore(map)?));
     let mut reports =
         pool.install(|| waiting.par_bridge().map(numbered).collect::<Result<Vec<_>>>())?;

@@ -5,7 +5,7 @@ use crate::io::OutputFile;
 use crate::mod_source::{CompileArguments, Mod};
 use crate::run::{assignment, frame_rate};
 use crate::wording::quoted;
-use crate::{embedded, question};
+use crate::{embedded, trace_inputs};
 use anyhow::{Context, Result, ensure};
 use clap::value_parser;
 use indicatif::{ProgressBar, ProgressStyle};
@@ -86,7 +86,7 @@ impl Setup {
                 entities.iter().skip(1).all(|entity| entity.get("classname") == Some(b"light"))
             });
             if !is_model || map.as_ref().is_none_or(|map| named.contains(map)) {
-                question::add_source(&mut level, map.as_deref());
+                trace_inputs::add_source(&mut level, map.as_deref());
                 levels.push((map, level));
             }
         }
@@ -112,7 +112,7 @@ impl Setup {
         explorer.options.cvars.clone_from(&self.cvars);
         (explorer.options.fps, explorer.options.seed) = (self.fps(), self.seed);
         (explorer.threads, explorer.extensions) = (self.threads(), &extensions);
-        explorer.is_interrupted = &|| crate::shim::check().is_err();
+        explorer.is_interrupted = &|| crate::io::interrupt::check().is_err();
         Ok(explorer)
     }
 

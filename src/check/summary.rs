@@ -193,7 +193,7 @@ impl Summary {
             findings: merged.into_iter().map(row).collect::<Result<_>>()?,
             accepted,
             coverage: coverage::Summary::new(coverage, &subject.loaded.program),
-            interrupted: crate::shim::check().is_err(),
+            interrupted: crate::io::interrupt::check().is_err(),
         })
     }
 
@@ -239,7 +239,7 @@ impl Display for Summary {
         let headings = ["map", "exit", "kills", "secrets", "frames", "dearest frame's statements"];
         let rows =
             [headings.map(String::from)].into_iter().chain(self.maps.iter().map(MapRow::cells));
-        out.write_str(&crate::shim::table("<<>>>>", rows))?;
+        out.write_str(&pegasus_lab::table("<<>>>>", rows))?;
         let frames = self.maps.iter().filter_map(|row| row.dearest.as_ref());
         if let Some(dearest) = frames.max_by_key(|frame| frame.statements) {
             writeln!(

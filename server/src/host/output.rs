@@ -108,6 +108,5 @@ impl Output {
 
 /// Quake text for an event: UTF-8 if it is that, and otherwise one character for each byte.
 pub fn json_text(text: &[u8]) -> String {
-    let by_byte = |_| text.iter().copied().map(char::from).collect();
-    str::from_utf8(text).map_or_else(by_byte, str::to_owned)
+    pegasus_text::utf8_or_latin1(text).into_owned()
 }
