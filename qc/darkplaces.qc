@@ -1,8 +1,9 @@
 // More builtins of DarkPlaces, FTE and QSS. They are apart from extensions.qc since mods often
 // have functions of their own by these names. What follows "then" may be left out.
 
-// DP_REGISTERCVAR, DP_SV_PRINT, DP_QC_STRFTIME and DP_QC_GETTIME
+// DP_REGISTERCVAR, DP_SV_PRINT, DP_QC_STRFTIME, DP_QC_GETTIME and QSG_CVARSTRING
 float(string name, string value, ...) registercvar = #93;   // whether it is new
+string(string name) qsg_cvar_string = #103;
 float(string name) cvar_type = #495;                        // 1 if it exists
 void(string text, ...) print = #339;
 string(float local_time, string format, ...) strftime = #478;

@@ -23,6 +23,7 @@ void() test_the_clock_is_the_runs_own = {
 .vector movement;
 
 void() test_a_mod_steers_the_bots_that_it_makes = {
+    checkextension("DP_SV_BOTCLIENT");
     entity player = client_does(1, "join Ranger"), bot = spawnclient();
     assert(clienttype(player) == CLIENTTYPE_REAL && clienttype(bot) == CLIENTTYPE_BOT);
     assert(clienttype(world) == CLIENTTYPE_NOTACLIENT && num_for_edict(bot) == 2);
@@ -34,6 +35,26 @@ void() test_a_mod_steers_the_bots_that_it_makes = {
     assert_vector(bot.origin, '0 100 0', 0.1);
     dropclient(bot);
     assert(clienttype(bot) == CLIENTTYPE_DISCONNECTED);
+};
+
+.float clientcolors;
+void() SV_PlayerPhysics = { self.velocity = self.movement * 2; };
+
+void() test_a_clients_fields_reach_its_record_once_the_mod_has_asked = {
+    entity player = client_does(1, "join Ranger");
+    client_does(1, "command noclip");
+    client_does(1, "move 10 0 0");
+    player.netname = "Anarki";
+    player.clientcolors = 16 + 4;
+    run_frames(1);
+    assert(player.velocity == '10 0 0' && !player.movement_x && infokey(player, "name") == "Ranger");
+
+    assert(checkextension("DP_SV_CLIENTNAME") && checkextension("dp_sv_clientcolors"));
+    assert(checkextension("DP_SV_PLAYERPHYSICS"));
+    run_frames(1);
+    assert(player.velocity == '20 0 0' && player.team == 5 && infokey(player, "name") == "Anarki");
+    client_does(1, "command color 2 3");
+    assert_equal(player.clientcolors, 35);
 };
 
 void() test_info_keys_tell_of_the_server_and_its_clients = {

@@ -4,6 +4,7 @@ use super::messages::require_client;
 use super::rerelease::message_arguments;
 use crate::host::budget::{BYTE, CALL, VISIT};
 use crate::sim::client_commands::{run_client_command, set_colours};
+use crate::sim::client_fields;
 use crate::sim::console::create_cvar;
 use crate::{Builtin, Engines, Result, Server, Value, fault, json_text, whole_fields};
 use pegasus_text::readable;
@@ -24,6 +25,7 @@ pub(super) const BUILTINS: &[Builtin] = &[
     Builtin::new(78, "setspawnparms", setspawnparms),
     Builtin::new(93, "registercvar", registercvar),
     Builtin::new(99, "checkextension", checkextension),
+    Builtin::new(103, "qsg_cvar_string", cvar_string),
     Builtin::new(339, "print", dprint),
     Builtin::new(401, "setcolor", setcolor),
     Builtin::new(440, "clientcommand", clientcommand),
@@ -161,8 +163,9 @@ fn setspawnparms(server: &mut Server) -> Result {
 }
 
 fn checkextension(server: &mut Server) -> Result {
-    let asked = server.string_argument(0)?;
+    let asked = server.string_argument(0)?.to_ascii_uppercase();
     let known =
         server.extensions.names.iter().any(|name| asked.eq_ignore_ascii_case(name.as_bytes()));
+    client_fields::enable(server, &asked);
     server.answer(f32::from(known))
 }

@@ -93,7 +93,10 @@ const NAMES: &[&str] = &[
     "DP_QC_VECTORVECTORS",
     "DP_REGISTERCVAR",
     "DP_SV_BOTCLIENT",
+    "DP_SV_CLIENTCOLORS",
+    "DP_SV_CLIENTNAME",
     "DP_SV_DROPCLIENT",
+    "DP_SV_PLAYERPHYSICS",
     "DP_SV_PRINT",
     "DP_SV_SETCOLOR",
     "DP_TE_STANDARDEFFECTBUILTINS",
@@ -102,6 +105,7 @@ const NAMES: &[&str] = &[
     "FTE_QC_CHECKPVS",
     "FTE_STRINGS",
     "KRIMZON_SV_PARSECLIENTCOMMAND",
+    "QSG_CVARSTRING",
 ];
 
 impl Default for Extensions {

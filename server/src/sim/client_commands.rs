@@ -1,5 +1,6 @@
 //! The commands that a player types.
 
+use super::client_fields::show_colours;
 use crate::host::budget::CALL;
 use crate::{Destination, Flags, Message, MoveType, Result, Server};
 use glam::Vec3;
@@ -118,6 +119,7 @@ fn cheat(server: &mut Server, client: Entity, verb: &[u8], arguments: &[&[u8]]) 
 pub(crate) fn set_colours(server: &mut Server, client: Entity, colours: u8) {
     server.client_mut(client).colours = colours;
     server.entity_mut(client).team = team_of(colours);
+    show_colours(server, client);
 }
 
 /// One more than the colour of the trousers.

@@ -2,15 +2,14 @@
 
 use super::cheats::{fill_ammo, wake_monsters};
 use super::client_commands::{offer_command, team_of};
+use super::client_fields::{read_back, show_colours, steer};
 use super::engine_checks::check_model_is_precached;
-use super::physics::client_think::client_think;
 use super::transmit::{begin_signon, finish_signon};
 use crate::defs::message::feedback;
 use crate::state::clients::{Client, Input};
 use crate::state::index::Set;
-use crate::{Destination, Fields, Flags, Message, Notice, Phase, Result, Server, fault, json_text};
+use crate::{Destination, Fields, Flags, Message, Notice, Result, Server, fault, json_text};
 use glam::Vec3;
-use pegasus_progs::Kind;
 use pegasus_vm::{Entity, Str};
 use serde_json::json;
 
@@ -175,6 +174,7 @@ fn clear_player(server: &mut Server, client: Entity) -> Result {
     let &Client { name, colours, .. } = server.client(client);
     let fields = server.entity_mut(client);
     (fields.colormap, fields.team, fields.netname) = (client.0 as f32, team_of(colours), name);
+    show_colours(server, client);
     server.notify(Notice::Joined(client))
 }
 
@@ -227,10 +227,7 @@ pub(crate) fn run_clients(server: &mut Server) -> Result {
             continue;
         }
         if record.is_bot {
-            let movement =
-                server.vm.program().field(b"movement").filter(|def| def.kind == Kind::Vector);
-            let wish = movement.map_or(Vec3::ZERO, |def| server.vm.field(client, def.offset));
-            server.phase(Phase::Steering, client, |server| client_think(server, client, wish))?;
+            steer(server, client, None)?;
             continue;
         }
         let input = record.input;
@@ -241,17 +238,18 @@ pub(crate) fn run_clients(server: &mut Server) -> Result {
         if input.impulse != 0 {
             fields.impulse = input.impulse.into();
         }
-        server.phase(Phase::Steering, client, |server| client_think(server, client, input.wish))?;
+        steer(server, client, Some(input.wish))?;
     }
     Ok(())
 }
 
 /// Clears what is sent to clients once: damage, a forced view, and muzzle flashes.
-pub(crate) fn update_clients(server: &mut Server) {
+pub(crate) fn update_clients(server: &mut Server) -> Result {
     for client in server.client_slots() {
         if !server.is_client(client) {
             continue;
         }
+        read_back(server, client)?;
         let weapon = server.entity(client).weaponmodel;
         if std::mem::replace(&mut server.client_mut(client).checked_weapon, weapon) != weapon {
             check_model_is_precached(server, weapon);
@@ -280,4 +278,5 @@ pub(crate) fn update_clients(server: &mut Server) {
         }
         next = entity.0 + 1;
     }
+    Ok(())
 }

@@ -40,6 +40,6 @@ fn run_frame(server: &mut Server, actions: &[(Entity, Action)]) -> Result {
     if let Some((transmitter, game)) = server.state.transmitting(&server.vm) {
         transmitter.end_frame(&game);
     }
-    update_clients(server);
+    update_clients(server)?;
     Ok(())
 }

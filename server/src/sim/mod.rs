@@ -3,6 +3,7 @@
 
 pub(crate) mod cheats;
 pub(crate) mod client_commands;
+pub(crate) mod client_fields;
 pub(crate) mod clients;
 pub(crate) mod collision;
 pub(crate) mod console;

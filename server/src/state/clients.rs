@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use pegasus_bsp::LeafSet;
-use pegasus_vm::{Entity, Str};
+use pegasus_vm::{Entity, Func, Str};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
@@ -45,4 +45,17 @@ pub(crate) struct CheckClient {
     /// With the leaves that it could see when its turn began.
     pub(crate) client: Option<(Entity, LeafSet)>,
     pub(crate) since: f64,
+}
+
+/// What the extensions that a mod has asked for add to a client's entity.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct ClientFields {
+    /// The offset of `.movement`, which holds the movement keys.
+    pub(crate) movement: Option<u16>,
+    /// The offset of `.clientcolors`.
+    pub(crate) colours: Option<u16>,
+    /// Whether writing `.netname` renames the client.
+    pub(crate) follows_netname: bool,
+    /// `SV_PlayerPhysics`, which replaces the engine's.
+    pub(crate) physics: Option<Func>,
 }

@@ -15,7 +15,7 @@ mod write_check;
 
 use crate::defs::math::Random;
 use crate::{Level, Options, Result};
-use clients::{CheckClient, Client};
+use clients::{CheckClient, Client, ClientFields};
 use command_buffer::CommandBuffer;
 use cvars::Cvars;
 use edicts::Edicts;
@@ -51,6 +51,7 @@ pub(crate) struct State {
     pub(crate) precache: Arc<Precache>,
     /// How many entities `makestatic` has taken.
     pub(crate) statics: usize,
+    pub(crate) client_fields: ClientFields,
     pub(crate) check_client: CheckClient,
     pub(crate) strings: Strings,
     /// The map for which the mod has called `changelevel`, which works once on a level.
@@ -109,6 +110,7 @@ impl State {
             light_styles: Arc::default(),
             edicts: Edicts::new(options.clients),
             precache: Precache::new(&level.name, &level.map, vm)?.into(),
+            client_fields: ClientFields::default(),
             check_client: CheckClient::default(),
             strings: Strings::default(),
             next_map: None,
