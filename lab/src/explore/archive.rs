@@ -91,8 +91,11 @@ impl Entry {
         let [seeks, others] = [self.seeks, self.others].map(|tries| f64::from(1 + tries));
         match tactic {
             Tactic::Seek => {
-                let lag = 1.0 + behind / if self.checkpoint.is_new_ground { 4.0 } else { 2.0 };
-                1.0 / (lag * lag * lag * seeks * seeks)
+                let lag = 1.0 + behind / 2.0;
+                // The furthest play may not know the way to where a lesser one has just got.
+                let novelty =
+                    if self.checkpoint.is_new_ground && self.seeks == 0 { 0.0003 } else { 0.0 };
+                novelty + 1.0 / (lag * lag * lag * seeks * seeks)
             }
             Tactic::Roam => {
                 let is_lured =

@@ -171,6 +171,6 @@ impl Progress {
     /// From 1 for the goal of the last errand down to 0 for those of long ago.
     pub(super) fn recency(&self, entity: Entity) -> f32 {
         let age = self.recent.iter().position(|&recent| recent == entity);
-        age.map_or(0.0, |age| 1.0 - age as f32 / RECENT as f32)
+        age.map_or(0.0, |age| 1.0 / (1 << age) as f32)
     }
 }

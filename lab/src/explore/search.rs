@@ -25,7 +25,6 @@ pub(super) const WINDOW: usize = 8;
 const ARCHIVE_BYTES: usize = 600 << 20;
 /// How many frames without getting further a search sits through at least.
 const LEAST_PATIENCE: u64 = 20_000;
-const EPISODE_SECONDS: f64 = 40.0;
 
 /// What one thread plays with.
 pub(super) struct Worker<'a> {
@@ -212,16 +211,22 @@ impl<'a> Search<'a> {
         use Tactic::{Roam, Seek, TakeRisks};
         let turns: &[_] = match self.seeks_exit() {
             true => &[
-                Seek, Roam, Roam, Seek, Roam, Roam, Roam, Seek, Roam, Roam, Seek, Roam, Roam, Roam,
-                TakeRisks,
+                Seek, Roam, Roam, Roam, Roam, Seek, Roam, Roam, Roam, Roam, Roam, Seek, Roam, Roam,
+                Roam, TakeRisks,
             ],
-            false => &[Seek, Roam, TakeRisks, Roam, Seek, TakeRisks, Roam],
+            false => &[Seek, Roam, TakeRisks, Roam, Roam, TakeRisks, Roam],
         };
         let tactic = turns[self.episodes % turns.len()];
         self.episodes += 1;
         let unused = self.opening.landmarks.iter().filter(|mark| !self.used.contains(&mark.entity));
         let lures: Vec<Vec3> = unused.map(|mark| mark.place).collect();
-        let seconds = if tactic == TakeRisks { EPISODE_SECONDS / 2.0 } else { EPISODE_SECONDS };
+        let seconds = match tactic {
+            // Now and then a long one, for goals that are far apart or take several errands in a row.
+            Seek if self.random.u8(..4) == 0 => 90.0,
+            Seek => 30.0,
+            Roam => 7.0,
+            TakeRisks => 20.0,
+        };
         Job {
             from: self.archive.choose(tactic, &lures, &mut self.random),
             tactic,

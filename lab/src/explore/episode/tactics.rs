@@ -12,11 +12,13 @@ use std::f32::consts::TAU;
 
 /// A search for goals ends after this many in a row that led to nothing.
 const MOST_MISSES: u32 = 6;
+/// Planning through this many cells counts as a frame against the budget.
+const NODES_PER_FRAME: u64 = 100;
 
 impl Episode<'_, '_> {
     /// Goes from goal to goal for as long as that gets anywhere.
     pub(super) fn seek(&mut self) -> Turn {
-        if self.random.bool() {
+        if self.random.u8(..4) > 0 {
             self.linger(None)?;
         }
         let mut misses = 0;
@@ -33,7 +35,7 @@ impl Episode<'_, '_> {
     /// Plays at random, which finds the ways that the planner cannot see, and follows one up.
     pub(super) fn roam(&mut self) -> Turn {
         let (discoveries, score) = (self.discoveries, self.progress.score);
-        self.wander(4.0)?;
+        self.wander(3.0)?;
         self.linger(None)?;
         let has_found = self.discoveries > discoveries || self.progress.score > score + 2;
         if has_found { self.seek() } else { Ok(()) }
@@ -90,7 +92,10 @@ impl Episode<'_, '_> {
     fn run_errand(&mut self) -> Turn<bool> {
         let goals = self.goals();
         let Self { server, terrain, knowledge, random, .. } = self;
-        let Some(plan) = nav::plan(server, PLAYER, &goals, terrain, knowledge, random) else {
+        let mut nodes = 0;
+        let plan = nav::plan(server, PLAYER, &goals, terrain, knowledge, random, &mut nodes);
+        self.outcome.frames += nodes / NODES_PER_FRAME;
+        let Some(plan) = plan else {
             self.stand(0.5)?;
             return Ok(false);
         };

@@ -59,7 +59,8 @@ fn role(server: &Server, entity: Entity) -> Option<Role> {
             Role::Switch
         }
         None if is_mover => Role::Door,
-        None if is_trigger && has_target => Role::Trigger,
+        // One with a name is mostly for monsters: a point on a path, or a teleporter in a closet.
+        None if is_trigger && has_target && fields.targetname == Str::NULL => Role::Trigger,
         None => return None,
     })
 }

@@ -101,7 +101,7 @@ fn invisible_wall(server: &Server, player: &Fields, wish: Vec3) -> Option<Findin
     };
     let wall = Some(ahead(0.0)).filter(|wall| wall.fraction < 1.0 && wall.normal.z.abs() < 0.7)?;
     let over = ahead(STEP_HEIGHT);
-    if over.fraction == 1.0 || over.start_solid || !map.has_clip_hulls() {
+    if over.normal != wall.normal || over.start_solid || !map.has_clip_hulls() {
         return None;
     }
     let size = Bounds { mins: player.mins, maxs: player.maxs };

@@ -3,13 +3,16 @@
 use super::{Area, Attempt, Knowledge};
 use crate::explore::progress::{KEYS, Progress, keys};
 use fastrand::Rng;
+use glam::Vec3;
 use pegasus_server::{Fields, Flags, MoveType, Server, Solid};
 use pegasus_vm::{Entity, Func, Str, truncate};
 
 /// What each earlier try that came to nothing adds to a goal's price.
 const FAILURE: f32 = 500.0;
 /// The price of doing again what has been done. Timed doors and lifts need it.
-const REPEAT: f32 = 2000.0;
+const REPEAT: f32 = 2500.0;
+/// A button is the likeliest to be needed again.
+const REPEAT_BUTTON: f32 = 1000.0;
 
 /// What to do at a goal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -45,13 +48,19 @@ pub(in crate::explore) fn goals(
         for errand in [Errand::Touch, Errand::Shoot, Errand::Board] {
             let Some(mut price) = first_price(fields, errand) else { continue };
             let is_fresh = !progress.has_done(server, entity, errand, held);
+            let failures = knowledge.failures(Attempt::Goal(entity, held));
             if !is_fresh {
                 if !is_worth_repeating(fields, errand) {
                     continue;
                 }
-                price = REPEAT + REPEAT * progress.recency(entity);
+                let is_button = errand != Errand::Board
+                    && fields.solid != Solid::TRIGGER
+                    && fields.target != Str::NULL;
+                price = if is_button { REPEAT_BUTTON } else { REPEAT };
+                price += 2.0 * REPEAT * progress.recency(entity) + FAILURE * failures.sqrt() * 0.5;
+            } else {
+                price += FAILURE * failures;
             }
-            price += FAILURE * knowledge.failures(Attempt::Goal(entity, held));
             price = price * (0.6 + 0.8 * random.f32()) + 300.0 * random.f32();
             goals.push(Goal { entity, errand, area: Area::of(fields), price, is_fresh });
         }
@@ -68,7 +77,7 @@ fn first_price(fields: &Fields, errand: Errand) -> Option<f32> {
         _ if fields.solid == Solid::NOT => false,
         Errand::Touch => {
             let is_missile = !is_brush && fields.velocity.truncate().length() > 100.0;
-            fields.touch != Func::NULL && !is_creature && !is_missile
+            fields.touch != Func::NULL && !is_creature && !is_missile && !is_waypoint(fields)
         }
         Errand::Shoot => {
             fields.takedamage != 0.0 && fields.health > 0.0 && fields.solid != Solid::TRIGGER
@@ -88,6 +97,11 @@ fn first_price(fields: &Fields, errand: Errand) -> Option<f32> {
         () if errand == Errand::Touch && (is_brush || fields.owner != Entity::WORLD) => 1200.0,
         () => 400.0,
     })
+}
+
+/// Whether it is a point on a monster's or a train's path, which has a small trigger around it.
+fn is_waypoint(fields: &Fields) -> bool {
+    fields.targetname != Str::NULL && fields.size == Vec3::splat(16.0)
 }
 
 fn is_worth_repeating(fields: &Fields, errand: Errand) -> bool {

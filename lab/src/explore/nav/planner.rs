@@ -40,6 +40,7 @@ pub(in crate::explore) fn plan(
     terrain: &mut Terrain,
     knowledge: &Knowledge,
     random: &mut Rng,
+    nodes_visited: &mut u64,
 ) -> Option<Plan> {
     terrain.update(server, player);
     let start = server.entity(player).origin;
@@ -63,6 +64,7 @@ pub(in crate::explore) fn plan(
         if best_in_cell[&cell(here.to)] != index {
             continue;
         }
+        *nodes_visited += 1;
         let came_from = nodes[previous].step.to;
         let mut affordable = goals.iter().take_while(|goal| cost + goal.price < best_total);
         let (mut probe, may_shoot) = (terrain.probe(here.to), index == 0 || random.u8(..8) == 0);

@@ -1,7 +1,7 @@
 //! The edges of the graph: the neighbouring cells that a player can walk, jump, fall or swim to.
 
 use super::terrain::Probe;
-use super::{CELL, RUN_SPEED};
+use super::{CELL, RUN_SPEED, cell};
 use glam::{Vec2, Vec3, vec2};
 use pegasus_bsp::{Contents, HullSize, Sweep};
 use pegasus_server::STEP_HEIGHT;
@@ -101,9 +101,9 @@ fn spot(probe: &Probe, from: Vec3, heading: Vec2) -> Option<Vec2> {
     let highest = jump_height(probe.terrain.gravity).max(2.0 * WATER_JUMP_HEIGHT);
     let fits = |spot: Vec2, rise: f32| probe.fits(spot.extend(from.z + rise));
     let mut spots = SPOTS.iter().map(|&spot| corner + Vec2::from(spot));
-    let near = spots.clone().find(|&spot| [0.0, 24.0, 41.0].iter().any(|&rise| fits(spot, rise)));
+    let near = spots.clone().find(|&spot| [0.0, 41.0].iter().any(|&rise| fits(spot, rise)));
     near.or_else(|| {
-        let rises = [-24.0, WATER_JUMP_HEIGHT, highest / 2.0, highest * 0.75, highest];
+        let rises = [STEP_HEIGHT, -24.0, WATER_JUMP_HEIGHT, highest / 2.0, highest * 0.75, highest];
         spots.next().filter(|&spot| rises.iter().any(|&rise| fits(spot, rise)))
     })
 }
@@ -130,7 +130,8 @@ fn through_doors(
 
 /// Gets from `from` to above or below `to`.
 fn cross(probe: &mut Probe, from: Vec3, to: Vec2) -> Option<(Vec3, Gait)> {
-    let is_askew = (to - from.truncate()) % CELL != Vec2::ZERO;
+    let is_askew =
+        (to - from.truncate()).abs().to_array().iter().any(|&way| way != 0.0 && way != CELL);
     let corners = [vec2(from.x, to.y), vec2(to.x, from.y)].into_iter().filter(|_| is_askew);
     let walked = walk(probe, from, to).or_else(|| {
         corners
@@ -178,12 +179,22 @@ fn hop(probe: &mut Probe, from: Vec3, to: Vec2) -> Option<Vec3> {
 }
 
 /// The highest place between a `wet` one and a `dry` one at which a player still swims.
-fn surface(probe: &Probe, mut wet: Vec3, mut dry: Vec3) -> Vec3 {
-    while dry.z - wet.z > 2.0 {
-        let middle = wet.midpoint(dry);
-        *(if probe.liquid(middle).is_some() { &mut wet } else { &mut dry }) = middle;
+fn surface(probe: &Probe, wet: Vec3, dry: Vec3) -> Vec3 {
+    let at = |level: i32| wet.with_z(level as f32 * 2.0);
+    let (mut low, mut high) = ((wet.z / 2.0).floor() as i32, (dry.z / 2.0).ceil() as i32);
+    while high - low > 1 {
+        let middle = low.midpoint(high);
+        *(if probe.liquid(at(middle)).is_some() { &mut low } else { &mut high }) = middle;
     }
-    wet
+    at(low).max(wet)
+}
+
+/// A swimmer can be at any height. Keeping to a few in each cell lets the cache know the place again.
+fn settle_in_liquid(probe: &Probe, place: Vec3) -> Vec3 {
+    let bottom = cell(place).z as f32 * CELL;
+    let mut places =
+        [12.5, 20.5, 4.5, 24.5, 8.5, 16.5, 0.5].into_iter().map(|rise| place.with_z(bottom + rise));
+    places.find(|&place| probe.fits(place) && probe.liquid(place).is_some()).unwrap_or(place)
 }
 
 /// Lets a player at `place` fall to a floor or into liquid.
@@ -193,7 +204,7 @@ fn land(probe: &mut Probe, place: Vec3, gait: Gait) -> Option<Step> {
     let (fall, floor) = probe.hit(&player_move(place, place - Vec3::Z * depth));
     let (mut to, gait) = match gait {
         _ if fall.start_solid => return None,
-        _ if is_wet => (place, Gait::Swim),
+        _ if is_wet => (settle_in_liquid(probe, place), Gait::Swim),
         _ if probe.liquid(fall.end).is_some() => (surface(probe, fall.end, place), Gait::Swim),
         _ if fall.fraction == 1.0 => return None,
         Gait::Hop | Gait::Leap if fall.normal.z <= FLOOR => return None,
