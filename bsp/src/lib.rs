@@ -43,7 +43,7 @@ pub use error::Error;
 #[cfg(feature = "parry3d")]
 pub use exact::Parry;
 pub use exact::{Face, Geometry, Solids, trace_box_exact};
-pub use hull::{Contents, HullSize, trace_box};
+pub use hull::{Contents, HullSize, WorldCache, trace_box};
 pub use load::{EntityText, parse_entities};
 pub use map::{Map, Model};
 pub use trace::{Bounds, Sweep, Trace};

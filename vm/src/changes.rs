@@ -116,6 +116,14 @@ impl Vm {
         self.entities.changes.take()
     }
 
+    /// Whether [`take_changed`](Self::take_changed) would give this entity and then no more.
+    #[inline]
+    pub fn is_only_change(&self, entity: Entity) -> bool {
+        let slots = &self.entities.changes.slots;
+        let own = slots.get(entity.0 as usize + 1);
+        own.is_some_and(|own| (own.next.get() == END) & (slots[0].next.get() == entity.0 + 1))
+    }
+
     /// A number that is greater after any write to any field of an entity, a restore or a reset
     /// included. While it stays the same, the entity does. Panics unless the entity exists.
     #[inline]

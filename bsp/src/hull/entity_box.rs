@@ -48,6 +48,7 @@ fn trace_planes(origin: Vec3, Bounds { mins, maxs }: Bounds, sweep: &Sweep) -> T
         blocks: &[block],
         normals: &Vec3::AXES,
         root: Child::node(0),
+        shortcut: &Block::BLANK,
         joins_solid_leaves: false,
     }
     .trace(origin, sweep)

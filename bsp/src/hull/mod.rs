@@ -3,6 +3,7 @@
 mod entity_box;
 mod packed;
 mod packer;
+mod shortcuts;
 mod trace;
 mod tree;
 
@@ -11,6 +12,7 @@ use glam::{Vec3, vec3};
 pub use entity_box::trace_box;
 pub(crate) use packed::PackedHull;
 pub(crate) use packer::PackedHulls;
+pub use shortcuts::WorldCache;
 pub(crate) use tree::{Child, Facing, Hull, Node, Trees};
 
 use crate::{Bounds, Sweep};

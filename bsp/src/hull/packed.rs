@@ -80,6 +80,8 @@ pub(crate) struct PackedHull<'a> {
     pub(super) blocks: &'a [Block],
     pub(super) normals: &'a [Vec3],
     pub(super) root: Child,
+    /// Counts as one more block after the others. See [`WorldCache`](super::WorldCache).
+    pub(super) shortcut: &'a Block,
     /// See [`PackedHulls::joins_solid_leaves`](super::PackedHulls::joins_solid_leaves).
     pub(super) joins_solid_leaves: bool,
 }
@@ -88,11 +90,18 @@ pub(crate) struct PackedHull<'a> {
 /// to tell in single precision.
 #[derive(Clone, Copy)]
 pub(super) struct NearNode<'a> {
-    block: &'a Block,
-    index: usize,
+    pub(super) block: &'a Block,
+    pub(super) index: usize,
 }
 
 impl<'a> PackedHull<'a> {
+    /// `None` for a leaf.
+    #[inline(always)]
+    fn block_of(&self, child: Child) -> Option<&'a Block> {
+        let index = child.index() / WIDTH;
+        self.blocks.get(index).or((index == self.blocks.len()).then_some(self.shortcut))
+    }
+
     /// Descends while both points lie more than `tolerance` to one side of each plane. Gives the leaf
     /// reached, or else the node that needs the engine's own arithmetic.
     #[inline(always)]
@@ -103,7 +112,7 @@ impl<'a> PackedHull<'a> {
         to: Vec4,
         tolerance: Vec4,
     ) -> Result<Child, NearNode<'a>> {
-        while let Some(block) = self.blocks.get(child.index() / WIDTH) {
+        while let Some(block) = self.block_of(child) {
             let (mut in_front, mut behind) = (0, 0);
             for lane in [0, 4] {
                 let load = |row: usize| Vec4::from_slice(&block.planes[row][lane..]);
@@ -154,6 +163,16 @@ impl NearNode<'_> {
     /// The next node of the chain.
     fn next(self) -> Child {
         Child::node(self.index + 1)
+    }
+
+    /// This node for a chain that goes on in front of it, or else `behind` it, and the child there.
+    pub(super) fn turned(self, behind: bool) -> (PackedNode, Child) {
+        let node = self.node();
+        if !behind {
+            return (node, self.next());
+        }
+        let (plane, map_plane) = (node.plane.map(|part| -part), MapPlane(node.map_plane.0 ^ 1));
+        (PackedNode { plane, behind: self.next(), map_plane }, node.behind)
     }
 
     /// How far a point lies in front of the map's plane, rounded as the engine rounds it.

@@ -51,6 +51,7 @@ impl PackedHulls {
             blocks: &self.blocks,
             normals: &self.normals,
             root,
+            shortcut: &Block::BLANK,
             joins_solid_leaves: self.joins_solid_leaves,
         }
     }

@@ -74,3 +74,23 @@ fn a_hull_is_anchored_at_the_lowest_corner_of_the_box() {
     assert_eq!(stop(at(-512, 0, 64), small).x, -252.0 + 1.0 / 32.0);
     assert_eq!(stop(at(512, 0, 64), small).x, 228.0 - 1.0 / 32.0);
 }
+
+#[test]
+fn the_cache_answers_as_the_world_does() {
+    let rng = &mut Rng::with_seed(3);
+    for round in 0..40 {
+        let map = Map::from_bsp(&BspFile::random(rng, 6 + round % 8).bytes(FORMATS[0])).unwrap();
+        let map = std::sync::Arc::new(map);
+        let mut cache = pegasus_bsp::WorldCache::new(map.clone());
+        for _ in 0..5000 {
+            // The far origins fill the table, so that cells evict each other.
+            let reach = rng.choice([0.0, 16.0, 2000.0, 1e5]).unwrap();
+            let (origin, sweep) = (offset(rng, reach), any_sweep(rng));
+            for origin in [origin, origin, origin + Vec3::Z] {
+                let expected = map.world().trace(origin, &sweep);
+                assert_eq!(cache.trace(origin, &sweep), expected, "{sweep:?}");
+            }
+            assert_eq!(cache.contents(sweep.end), map.world().contents(sweep.end), "{sweep:?}");
+        }
+    }
+}

@@ -1,6 +1,7 @@
 //! The engine's arithmetic. Each `f64` here marks a place where it computes in double precision.
 
 use glam::Vec3;
+use std::cell::Cell;
 use std::f64::consts::PI;
 
 /// [`pegasus_vm::truncate`] for a double: whatever does not fit becomes `i32::MIN`.
@@ -27,10 +28,27 @@ pub(crate) fn finite(vector: Vec3) -> Vec3 {
     Vec3::select(vector.is_finite_mask(), vector, Vec3::ZERO)
 }
 
+/// Players hold their view and monsters their heading for many frames, so answers are remembered.
+#[inline]
+fn sin_cos(radians: f32) -> (f64, f64) {
+    thread_local! {
+        /// An angle's bits, with its sine and cosine, at the place that the bits hash to.
+        static KNOWN: [Cell<(u32, (f64, f64))>; 256] = const { [const { Cell::new((0, (0.0, 1.0))) }; _] };
+    }
+    KNOWN.with(|known| {
+        let bits = radians.to_bits();
+        let entry = &known[(bits.wrapping_mul(0x9e37_79b9) >> 24) as usize];
+        if entry.get().0 != bits {
+            entry.set((bits, f64::from(radians).sin_cos()));
+        }
+        entry.get().1
+    })
+}
+
 /// A horizontal step of `distance` towards `yaw`.
 pub(crate) fn step_towards(yaw: f32, distance: f32) -> Vec3 {
     let radians = (f64::from(yaw) * PI * 2.0 / 360.0) as f32;
-    let (sin, cos) = f64::from(radians).sin_cos();
+    let (sin, cos) = sin_cos(radians);
     Vec3::new((cos * f64::from(distance)) as f32, (sin * f64::from(distance)) as f32, 0.0)
 }
 
@@ -77,7 +95,7 @@ fn sin_cos_degrees(degrees: f32) -> (f32, f32) {
         return (degrees, 1.0);
     }
     let radians = (f64::from(degrees) * (PI * 2.0 / 360.0)) as f32;
-    let (sin, cos) = f64::from(radians).sin_cos();
+    let (sin, cos) = sin_cos(radians);
     (sin as f32, cos as f32)
 }
 

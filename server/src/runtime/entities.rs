@@ -110,6 +110,13 @@ impl Server {
         index
     }
 
+    /// The same for a query that leaves out `asker`. As a rule that is the only entity to have
+    /// changed, and it will change again before it has finished its move.
+    #[inline(always)]
+    pub(crate) fn index_without(&self, asker: Entity) -> RefMut<'_, EntityIndex> {
+        if self.vm.is_only_change(asker) { self.cache.index.borrow_mut() } else { self.index() }
+    }
+
     /// The first entity in a set that has at least this number.
     #[inline]
     pub(crate) fn first_member(&self, set: Set, least: u32) -> Option<Entity> {

@@ -4,7 +4,7 @@ use crate::host::budget::{CLIP, TRACE, VISIT};
 use crate::state::index::{AbsBox, Nearby, Set};
 use crate::{Collision, Fields, Flags, Level, MoveType, Phase, Result, Server, Solid, fault};
 use glam::{Vec3, Vec3A};
-use pegasus_bsp::{Bounds, Contents, Geometry, Map, Sweep, Trace, trace_box, trace_box_exact};
+use pegasus_bsp::{Bounds, Contents, Geometry, Sweep, Trace, trace_box, trace_box_exact};
 use pegasus_vm::{Entity, Func};
 
 /// What a move can run into, besides the world.
@@ -54,7 +54,7 @@ impl Server {
                 modelindex: 1.0,
                 origin,
                 ..
-            } if collision == Collision::Hull => self.state.level.map.world().trace(origin, sweep),
+            } if collision == Collision::Hull => self.cache.world.borrow_mut().trace(origin, sweep),
             _ => clip_to_entity(self, collision, Entity::WORLD, sweep)?,
         };
         let stopped = trace.fraction < 1.0 || trace.start_solid;
@@ -98,7 +98,7 @@ impl Server {
     #[inline]
     pub fn contents(&self, point: Vec3) -> Contents {
         self.charge(CLIP);
-        point_contents(&self.level().map, point)
+        point_contents(self, point)
     }
 }
 
@@ -112,7 +112,7 @@ fn linked_in_area(
     asker: Entity,
     wanted: impl Fn(Entity) -> bool,
 ) -> Nearby {
-    let (index, mut found) = (server.index(), Nearby::new());
+    let (index, mut found) = (server.index_without(asker), Nearby::new());
     server.charge(server.state.edicts.len() / 16);
     index.meeting(set, area, asker, |entity| {
         server.charge(VISIT);
@@ -246,8 +246,8 @@ fn touch(server: &mut Server, pairs: &[(Entity, Entity)]) -> Result {
 
 #[doc(alias = "SV_PointContents")]
 #[inline]
-pub(crate) fn point_contents(map: &Map, point: Vec3) -> Contents {
-    match map.world().contents(point) {
+pub(crate) fn point_contents(server: &Server, point: Vec3) -> Contents {
+    match server.cache.world.borrow_mut().contents(point) {
         Contents(-14..=-9) => Contents::WATER,
         contents => contents,
     }

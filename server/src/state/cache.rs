@@ -5,13 +5,14 @@
 use super::index::EntityIndex;
 use crate::Level;
 use glam::Vec3;
-use pegasus_bsp::{Face, Leaf};
+use pegasus_bsp::{Face, Leaf, WorldCache};
 use pegasus_vm::Vm;
 use std::cell::RefCell;
 
 /// It holds for one map.
 pub(crate) struct Cache {
     pub(crate) index: RefCell<EntityIndex>,
+    pub(crate) world: RefCell<WorldCache>,
     /// One for each entity.
     pub(crate) points: Vec<PointQueries>,
     /// The faces of the level, once a mod has asked about them.
@@ -34,6 +35,7 @@ impl Cache {
     pub(crate) fn new(level: &Level, vm: &Vm) -> Self {
         let mut cache = Self {
             index: EntityIndex::new(level.map.world().bounds()).into(),
+            world: WorldCache::new(level.map.clone()).into(),
             points: Vec::new(),
             surface: None,
             gravity_field: vm.program().field(b"gravity").map(|def| def.offset),

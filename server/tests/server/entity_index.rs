@@ -44,7 +44,7 @@ fn a_move_meets_what_a_look_at_every_entity_finds() {
     let mut server = start("", &hall(), 72.);
     let mut random = fastrand::Rng::with_seed(1);
     let mut within = |half: f32| Vec3::from([(); 3].map(|()| (random.f32() * 2. - 1.) * half));
-    let crowd = [(); 600].map(|()| server.spawn().unwrap());
+    let crowd = [(); 1500].map(|()| server.spawn().unwrap());
     let mut hits = 0;
     for &moved in crowd.iter().cycle().take(5000) {
         // Some lie outside the level.

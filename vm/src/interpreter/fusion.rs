@@ -142,10 +142,11 @@ const _: () = assert!(
 );
 
 macro_rules! rules {
-    ($($rule:ty),* $(,)?) => { &[$(<$rule>::find::<()>),*] };
+    ($($rule:ty),* $(,)?) => { &[$((<$rule>::OPCODES, <$rule>::find::<()>)),*] };
 }
 
-type Finder = fn(&[Shape]) -> Option<Handler>;
+/// The opcodes that a rule can start with, and its [`Rule::find`].
+type Finder = (u128, fn(&[Shape]) -> Option<Handler>);
 
 /// The first that fits is taken.
 const RULES: &[Finder] = rules![
@@ -206,7 +207,11 @@ pub(super) fn choose(vm: &mut Vm, statement: usize, most: usize) -> Handler {
         (shapes[count], last) = (shape, written);
         count += 1;
     }
-    let find = |rules: &[Finder], count| rules.iter().find_map(|rule| rule(&shapes[..count]));
+    let find = |rules: &[Finder], count| {
+        let opcode = 1 << first.op as u32;
+        let mut rules = rules.iter().filter(|(opcodes, _)| opcodes & opcode != 0);
+        rules.find_map(|(_, find)| find(&shapes[..count]))
+    };
     let handler = if vm.code.log.is_kept {
         let is_plain = |&at: &usize| <LoggedAny>::find::<()>(&shapes[at..]).is_none();
         find(LOGGED_RULES, count).or_else(|| find(RULES, (0..count).take_while(is_plain).count()))

@@ -55,6 +55,8 @@ impl Log {
 pub(super) struct Logged<T>(T);
 
 impl<T: Action> Action for Logged<T> {
+    const OPCODES: u128 = T::OPCODES;
+
     #[inline(always)]
     fn fits(shape: Shape) -> bool {
         T::fits(shape)

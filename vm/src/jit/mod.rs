@@ -22,10 +22,11 @@ use pegasus_progs::{MAX_PARAMETERS, Op, Statement};
 use runtime::{Entry, Site};
 use std::thread::JoinHandle;
 
-// What compiling costs, as the number of statements that must be interpreted before it is worth it.
+// How many statements must be interpreted before compiling is worth it. These are under half of
+// what it costs, since it is done on another thread.
 const COST_TO_START: u64 = 3_000_000;
-const COST_OF_A_FUNCTION: u64 = 40_000;
-const COST_OF_A_STATEMENT: u64 = 2_000;
+const COST_OF_A_FUNCTION: u64 = 80_000;
+const COST_OF_A_STATEMENT: u64 = 8_000;
 
 /// The heat of a function that has been sent to the compiler.
 const SENT: u64 = u64::MAX;

@@ -39,7 +39,7 @@ pub(super) fn check_water_transition(server: &mut Server, entity: Entity) {
     }
     let &Fields { origin, watertype: before, .. } = server.entity(entity);
     // Not charged for, since the budget must not depend on what is cached.
-    let contents = point_contents(&server.level().map, origin);
+    let contents = point_contents(server, origin);
     let (just_spawned, wet, code) = (before == 0.0, is_liquid(contents), contents.0 as f32);
     if !just_spawned && wet == (before == IN_AIR) {
         engine_sound(server, entity, b"misc/h2ohit1.wav");

@@ -6,7 +6,9 @@
 
 mod abs_box;
 mod area_order;
+mod grid;
 mod sets;
+mod slabs;
 
 pub(crate) use abs_box::AbsBox;
 pub(crate) use sets::Set;
@@ -14,10 +16,15 @@ pub(crate) use sets::Set;
 use super::edicts::{AreaList, Edicts};
 use crate::{Fields, MoveType};
 use glam::Vec4;
+use grid::Grid;
 use pegasus_bsp::Bounds;
 use pegasus_vm::{Entity, Vm};
 use sets::Sets;
+use slabs::{SLAB_ENTITIES, Slabs};
 use smallvec::SmallVec;
+
+/// The sets that linking decides. An entity's fields decide the others.
+const LINK_SETS: u8 = Set::Solid.bit_if(true) | Set::Trigger.bit_if(true);
 
 pub(crate) type Nearby = SmallVec<[Entity; 8]>;
 
@@ -25,6 +32,10 @@ pub(crate) type Nearby = SmallVec<[Entity; 8]>;
 pub(crate) struct EntityIndex {
     level: Bounds,
     sets: Sets,
+    /// Where the entities below [`SLAB_ENTITIES`] are.
+    slabs: Slabs,
+    /// Where the others are, for each of [`Set::SEARCHED`].
+    grids: [Grid; 3],
     /// Each entity's box, as its fields have it.
     boxes: Vec<AbsBox>,
     /// When each sleeping entity is due, four to an item.
@@ -33,14 +44,25 @@ pub(crate) struct EntityIndex {
 
 impl EntityIndex {
     pub(crate) fn new(level: Bounds) -> Self {
-        Self { level, sets: Sets::new(level), boxes: Vec::new(), wake_times: Vec::new() }
+        Self {
+            level,
+            sets: Sets::default(),
+            slabs: Slabs::new(level),
+            grids: Default::default(),
+            boxes: Vec::new(),
+            wake_times: Vec::new(),
+        }
     }
 
     /// Adds entities that are in no set, or drops the last ones.
     pub(crate) fn resize(&mut self, entities: usize) {
         for dropped in entities..self.boxes.len() {
-            self.sleep(Entity(dropped as u32), f32::INFINITY);
+            let dropped = Entity(dropped as u32);
+            self.sleep(dropped, f32::INFINITY);
+            self.sets.replace(dropped, u8::MAX, 0);
+            self.grids.iter_mut().for_each(|grid| grid.place(dropped, None));
         }
+        self.slabs.resize(entities.min(SLAB_ENTITIES));
         self.sets.resize(entities);
         self.boxes.resize(entities, AbsBox::default());
         self.wake_times.resize(entities.div_ceil(4), Vec4::INFINITY);
@@ -66,23 +88,37 @@ impl EntityIndex {
     fn update(&mut self, entity: Entity, vm: &Vm) {
         let fields: &Fields = vm.entity(entity);
         let (new, old) = (AbsBox::of(fields), &mut self.boxes[entity.0 as usize]);
-        if new != *old {
-            *old = new;
-            self.sets.place(entity, new);
-        }
+        let has_moved = new != std::mem::replace(old, new);
         let is = |movetype| fields.movetype == movetype;
         let is_pushable = !(is(MoveType::PUSH) | is(MoveType::NONE) | is(MoveType::NOCLIP));
-        self.sets.set(Set::Pushable, entity, is_pushable);
-        self.sets.set(Set::Rider, entity, is_pushable & (fields.groundentity != Entity::WORLD));
-        self.sets.set(Set::HasEffects, entity, fields.effects.0.to_bits() != 0);
-        self.sets.set(Set::Awake, entity, true);
+        let sets = Set::Pushable.bit_if(is_pushable)
+            | Set::Rider.bit_if(is_pushable & (fields.groundentity != Entity::WORLD))
+            | Set::HasEffects.bit_if(fields.effects.0.to_bits() != 0);
+        self.sets.replace(entity, !LINK_SETS, sets);
+        self.sets.set_awake(entity, true);
+        if entity.0 as usize >= SLAB_ENTITIES {
+            self.file_in_grids(entity);
+        } else if has_moved {
+            self.slabs.place(entity, new);
+        }
     }
 
     /// Makes an entity a solid, a trigger or neither.
     #[inline]
     pub(crate) fn link(&mut self, entity: Entity, list: Option<AreaList>) {
-        self.sets.set(Set::Solid, entity, list == Some(AreaList::Solid));
-        self.sets.set(Set::Trigger, entity, list == Some(AreaList::Trigger));
+        let sets = Set::Solid.bit_if(list == Some(AreaList::Solid))
+            | Set::Trigger.bit_if(list == Some(AreaList::Trigger));
+        if self.sets.replace(entity, LINK_SETS, sets) && entity.0 as usize >= SLAB_ENTITIES {
+            self.file_in_grids(entity);
+        }
+    }
+
+    #[inline(never)]
+    fn file_in_grids(&mut self, entity: Entity) {
+        let area = self.boxes[entity.0 as usize];
+        for (grid, set) in self.grids.iter_mut().zip(Set::SEARCHED) {
+            grid.place(entity, self.sets.contains(set, entity).then_some(area));
+        }
     }
 
     /// The first entity in a set that has at least this number.
@@ -91,7 +127,7 @@ impl EntityIndex {
         self.sets.first(set, least)
     }
 
-    /// Visits in number order the entities in a set whose boxes meet `area`, all but one.
+    /// Visits, in no set order, the entities in a set whose boxes meet `area`, all but one.
     #[inline(always)]
     pub(crate) fn meeting(
         &self,
@@ -100,11 +136,19 @@ impl EntityIndex {
         but: Entity,
         mut visit: impl FnMut(Entity),
     ) {
-        self.sets.near(set, area, but, |entity| {
+        let mut visit = |entity: Entity| {
             if area.meets(self.boxes[entity.0 as usize]) {
                 visit(entity);
             }
-        });
+        };
+        self.slabs.near(self.sets.members(set), area, but, &mut visit);
+        if self.boxes.len() > SLAB_ENTITIES {
+            self.grids[set as usize].near(area, &mut |entity| {
+                if entity != but {
+                    visit(entity);
+                }
+            });
+        }
     }
 
     /// Puts linked entities in the order in which the engine finds them when it searches `area`, and
@@ -130,7 +174,7 @@ impl EntityIndex {
     /// Has the physics skip an entity until `wake_time`, or until one of its fields is written.
     #[inline]
     pub(crate) fn sleep(&mut self, entity: Entity, wake_time: f32) {
-        self.sets.set(Set::Awake, entity, false);
+        self.sets.set_awake(entity, false);
         self.wake_times[entity.0 as usize / 4][entity.0 as usize % 4] = wake_time;
     }
 
@@ -139,7 +183,7 @@ impl EntityIndex {
         for (word, times) in self.wake_times.chunks(16).enumerate() {
             let due =
                 |due, four: &Vec4| due << 4 | u64::from(four.cmple(Vec4::splat(time)).bitmask());
-            self.sets.insert_word(Set::Awake, word, times.iter().rfold(0, due));
+            self.sets.wake_word(word, times.iter().rfold(0, due));
         }
     }
 }

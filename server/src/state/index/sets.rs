@@ -1,20 +1,11 @@
-//! The broad phase: bit sets of entities, by what they are and by where their boxes lie.
-//!
-//! The level is cut into 64 slabs along each axis. For each of a box's six sides and each slab, one
-//! set holds the entities whose side lies in that slab or further out. The entities near any box
-//! are then the intersection of six sets, and a move of a few units changes one bit or none.
+//! Bit sets of entities, by what they are.
 
-use super::AbsBox;
-use glam::Vec3A;
-use pegasus_bsp::Bounds;
 use pegasus_vm::Entity;
 
-const SLABS: usize = 64;
-const LAST: u8 = SLABS as u8 - 1;
-const WORDS: usize = 4;
-const BLOCK: usize = 64 * WORDS;
+/// A set's words come in runs of this many, which the broad phase takes at once.
+pub(super) const WORDS: usize = 4;
 
-/// The sets that do not depend on where an entity is.
+/// What an entity can be.
 #[derive(Clone, Copy)]
 pub(crate) enum Set {
     /// Linked, and in the way of moves.
@@ -31,91 +22,66 @@ pub(crate) enum Set {
     Awake,
 }
 
-type Bits = [u64; WORDS];
+impl Set {
+    /// The sets that are searched by place, in the order of their numbers.
+    pub(super) const SEARCHED: [Self; 3] = [Self::Solid, Self::Trigger, Self::Pushable];
 
-/// The sets, for one run of entity numbers.
-#[derive(Clone)]
-#[repr(align(64))]
-struct Block {
-    reaching: [[Bits; SLABS]; 6],
-    by_kind: [Bits; Set::Awake as usize + 1],
+    /// Its bit in a mask of sets, or 0.
+    #[inline(always)]
+    pub(super) const fn bit_if(self, is_member: bool) -> u8 {
+        (is_member as u8) << self as u8
+    }
 }
 
-/// For a box's three low sides and then its high ones, the slab, counted from that side of the level.
-type Slabs = [u8; 6];
-/// Past the last slab, and so in none of the sets.
-const NOWHERE: Slabs = [SLABS as u8; 6];
-
+#[derive(Default)]
 pub(super) struct Sets {
-    corner: Vec3A,
-    slabs_per_unit: Vec3A,
-    blocks: Vec<Block>,
-    places: Vec<Slabs>,
+    members: [Vec<u64>; Set::Awake as usize + 1],
+    /// For each entity, a mask of its sets but `Awake`. They seldom change, which this shows at once.
+    masks: Vec<u8>,
 }
 
 impl Sets {
-    pub(super) fn new(level: Bounds) -> Self {
-        let size = Vec3A::from(level.maxs - level.mins).max(Vec3A::ONE);
-        let (corner, slabs_per_unit) = (level.mins.into(), SLABS as f32 / size);
-        Self { corner, slabs_per_unit, blocks: Vec::new(), places: Vec::new() }
-    }
-
-    /// Adds entities that are in no set and have a box of zeros, or drops the last ones.
+    /// Adds entities that are in no set, or drops the last ones, which must be in none.
     pub(super) fn resize(&mut self, entities: usize) {
-        for dropped in (entities..self.places.len()).map(|number| Entity(number as u32)) {
-            self.move_to(dropped, NOWHERE);
-            let (block, word, bit) = position(dropped);
-            self.blocks[block].by_kind.iter_mut().for_each(|set| set[word] &= !bit);
+        self.masks.resize(entities, 0);
+        let words = entities.div_ceil(64).next_multiple_of(WORDS);
+        self.members.iter_mut().for_each(|set| set.resize(words, 0));
+    }
+
+    /// Of the sets in the mask `decided`, puts an entity in just those of `new`. Whether that changed any.
+    #[inline(always)]
+    pub(super) fn replace(&mut self, entity: Entity, decided: u8, new: u8) -> bool {
+        let (number, mask) = (entity.0 as usize, &mut self.masks[entity.0 as usize]);
+        let mut changed = (*mask ^ new) & decided;
+        let is_changed = changed != 0;
+        *mask ^= changed;
+        while changed != 0 {
+            self.members[changed.trailing_zeros() as usize][number / 64] ^= 1 << (number % 64);
+            changed &= changed - 1;
         }
-        let added = self.places.len()..entities;
-        self.places.resize(entities, NOWHERE);
-        let empty = || Block { reaching: [[[0; _]; _]; _], by_kind: Default::default() };
-        self.blocks.resize_with(entities.div_ceil(BLOCK), empty);
-        added.for_each(|number| self.place(Entity(number as u32), AbsBox::default()));
-    }
-
-    /// The slabs in which the sides of a box lie. A box with a NaN covers the level.
-    #[inline(always)]
-    fn slabs(&self, AbsBox { low, high }: AbsBox) -> Slabs {
-        let (first, last) = (Vec3A::ZERO, Vec3A::splat(LAST.into()));
-        // Adding this rounds to a whole number, and leaves that in the float's low bits.
-        let rounder = (1 << 23) as f32;
-        let (low, high) =
-            ((low - self.corner) * self.slabs_per_unit, (high - self.corner) * self.slabs_per_unit);
-        let low = Vec3A::select(low.cmpgt(first), low.min(last), first) + rounder;
-        let high = Vec3A::select(high.cmplt(last), high.max(first), last) + rounder;
-        let [a, b, c, d, e, f] = [low.x, low.y, low.z, high.x, high.y, high.z];
-        let slab = |rounded: f32| rounded.to_bits() as u8 & LAST;
-        [slab(a), slab(b), slab(c), LAST - slab(d), LAST - slab(e), LAST - slab(f)]
-    }
-
-    #[inline]
-    pub(super) fn place(&mut self, entity: Entity, area: AbsBox) {
-        self.move_to(entity, self.slabs(area));
+        is_changed
     }
 
     #[inline(always)]
-    fn move_to(&mut self, entity: Entity, new: Slabs) {
-        let (block, word, bit) = position(entity);
-        let old = std::mem::replace(&mut self.places[entity.0 as usize], new);
-        if old != new {
-            for (side, sets) in self.blocks[block].reaching.iter_mut().enumerate() {
-                let passed = old[side].min(new[side]).into()..old[side].max(new[side]).into();
-                sets[passed].iter_mut().for_each(|set| set[word] ^= bit);
-            }
-        }
+    pub(super) fn set_awake(&mut self, entity: Entity, is_awake: bool) {
+        let word = &mut self.members[Set::Awake as usize][entity.0 as usize / 64];
+        let bit = 1 << (entity.0 % 64);
+        *word = if is_awake { *word | bit } else { *word & !bit };
     }
 
+    /// Wakes any of the 64 entities from `64 * index`.
+    pub(super) fn wake_word(&mut self, index: usize, bits: u64) {
+        self.members[Set::Awake as usize][index] |= bits;
+    }
+
+    pub(super) fn contains(&self, set: Set, entity: Entity) -> bool {
+        self.members(set)[entity.0 as usize / 64] >> (entity.0 % 64) & 1 != 0
+    }
+
+    /// A bit for each entity.
     #[inline(always)]
-    pub(super) fn set(&mut self, set: Set, entity: Entity, is_member: bool) {
-        let (block, word, bit) = position(entity);
-        let word = &mut self.blocks[block].by_kind[set as usize][word];
-        *word = *word & !bit | if is_member { bit } else { 0 };
-    }
-
-    /// Adds any of the 64 entities from `64 * index`.
-    pub(super) fn insert_word(&mut self, set: Set, index: usize, bits: u64) {
-        self.blocks[index / WORDS].by_kind[set as usize][index % WORDS] |= bits;
+    pub(super) fn members(&self, set: Set) -> &[u64] {
+        &self.members[set as usize]
     }
 
     /// The first entity in a set that has at least this number.
@@ -123,46 +89,11 @@ impl Sets {
     pub(super) fn first(&self, set: Set, least: u32) -> Option<Entity> {
         let (mut index, mut wanted) = (least as usize / 64, u64::MAX << (least % 64));
         loop {
-            let word =
-                self.blocks.get(index / WORDS)?.by_kind[set as usize][index % WORDS] & wanted;
+            let word = self.members(set).get(index)? & wanted;
             if word != 0 {
                 return Some(Entity(64 * index as u32 + word.trailing_zeros()));
             }
             (index, wanted) = (index + 1, u64::MAX);
         }
     }
-
-    /// Visits in order the entities in a set whose boxes may meet `area`, but for one.
-    #[inline(always)]
-    pub(super) fn near(&self, set: Set, area: AbsBox, but: Entity, mut visit: impl FnMut(Entity)) {
-        let (slabs, but) = (self.slabs(area), position(but));
-        for (index, block) in self.blocks.iter().enumerate() {
-            let mut bits = block.by_kind[set as usize];
-            if bits == Bits::default() {
-                continue;
-            }
-            for (side, sets) in block.reaching.iter().enumerate() {
-                let set = &sets[usize::from(LAST - slabs[(side + 3) % 6])];
-                bits = std::array::from_fn(|word| bits[word] & set[word]);
-            }
-            let mut filled = 0u32;
-            for (word, bits) in bits.iter_mut().enumerate() {
-                *bits &= !if (index, word) == (but.0, but.1) { but.2 } else { 0 };
-                filled |= u32::from(*bits != 0) << word;
-            }
-            while filled != 0 {
-                let word = filled.trailing_zeros() as usize % WORDS;
-                visit(Entity((index * BLOCK + word * 64) as u32 + bits[word].trailing_zeros()));
-                bits[word] &= bits[word] - 1;
-                filled ^= u32::from(bits[word] == 0) << word;
-            }
-        }
-    }
-}
-
-/// An entity's block, word and bit.
-#[inline(always)]
-fn position(entity: Entity) -> (usize, usize, u64) {
-    let number = entity.0 as usize;
-    (number / BLOCK, number / 64 % WORDS, 1 << (number % 64))
 }
