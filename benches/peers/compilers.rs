@@ -1,6 +1,6 @@
 //! Compiling, and getting from source to the first frame: whole processes, with default options.
 
-use crate::{Bench, Table, best_times, pegasus, time};
+use crate::{Bench, RUNS, Table, best_times, pegasus, time};
 use anyhow::Result;
 use std::process::Command;
 
@@ -11,7 +11,8 @@ const MODERN: [(&str, &str, f64); 2] =
 const MAP_LOAD: f64 = 8.3e-3;
 
 pub(crate) fn measure(bench: &Bench, table: &mut Table) -> Result<()> {
-    let best = |commands: &mut [&mut Command]| best_times(commands, |command| Ok(time(command)?.0));
+    let best =
+        |commands: &mut [&mut Command]| best_times(RUNS, commands, |command| Ok(time(command)?.0));
     let output = bench.scratch.path().join("built.dat");
     if let Some(id1) = bench.mods.get("id1") {
         let times = best(&mut [

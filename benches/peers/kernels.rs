@@ -1,10 +1,11 @@
 //! The six VM kernels. Every engine runs the same `progs.dat`, from fteqcc at `-O2`. A round's time
 //! is that of the whole process, less that of one whose rounds do nothing, so it includes the JIT.
 
-use crate::{Bench, RUNS, Table, geometric_mean, pegasus, time};
+use crate::{Bench, Table, geometric_mean, pegasus, time};
 use anyhow::{Context, Result, ensure};
 use std::process::Command;
 
+const RUNS: usize = 7;
 const ROUNDS: u32 = 100;
 /// Each kernel, with QuakeSpasm's recorded time over DarkPlaces's.
 const KERNELS: [(&str, f64); 6] = [

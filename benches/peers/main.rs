@@ -1,8 +1,11 @@
 //! Times pegasus beside its peers, and prints the table of docs/performance.md.
 //!
 //! ```text
-//! cargo bench --bench peers -- [kernels] [frames] [traces] [compilers] [id1=PATH] [copper=PATH] [ad=PATH]
+//! cargo bench --bench peers -- [PART]... [baseline=PROGRAM] [id1=PATH] [copper=PATH] [ad=PATH]
 //! ```
+//!
+//! The parts are `kernels`, `frames`, `play`, `crowd`, `traces` and `compilers`; the default is all.
+//! `frames` and `play` are timed beside the baseline, an earlier release build of pegasus.
 //!
 //! It needs `../shared`, Debian's `fteqcc`, `darkplaces-server` and `xz-utils`, and the right to
 //! `unshare -n`. Rows for a mod whose path is not given are left out.
@@ -11,6 +14,7 @@
 //! are scaled by the *yardstick*: the geometric mean of DarkPlaces's six kernel times.
 
 mod compilers;
+mod crowd;
 mod frames;
 mod kernels;
 mod table;
@@ -23,22 +27,28 @@ use std::process::{Command, Stdio};
 use std::time::Instant;
 use table::Table;
 
-/// Each figure is the best of this many runs.
+/// Short jobs take the best of this many runs.
 const RUNS: usize = 15;
 /// The yardstick, in seconds, of the machine on which the recorded peers were timed.
 const RECORDED_YARDSTICK: f64 = 5.0e-3;
-const PARTS: [&str; 4] = ["kernels", "frames", "traces", "compilers"];
+const PARTS: [&str; 6] = ["kernels", "frames", "play", "crowd", "traces", "compilers"];
 
 struct Bench {
     shared: PathBuf,
     scratch: tempfile::TempDir,
     mods: HashMap<String, PathBuf>,
+    baseline: Option<PathBuf>,
     yardstick: f64,
 }
 
 impl Bench {
     fn map(&self, name: &str) -> PathBuf {
         self.shared.join(format!("maps/{name}.bsp"))
+    }
+
+    /// This build and the baseline, if there is one.
+    fn programs(&self) -> Option<[&Path; 2]> {
+        Some([ours(), self.baseline.as_deref()?])
     }
 
     /// What a recorded time would be on this machine.
@@ -63,8 +73,12 @@ impl Bench {
     }
 }
 
+fn ours() -> &'static Path {
+    Path::new(env!("CARGO_BIN_EXE_pegasus"))
+}
+
 fn pegasus(subcommand: &str, target: &Path) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_pegasus"));
+    let mut command = Command::new(ours());
     command.arg(subcommand).arg(target);
     command
 }
@@ -79,9 +93,13 @@ fn time(command: &mut Command) -> Result<(f64, String)> {
 }
 
 /// The best time of each job. They take turns, so that a busy moment does not fall on one alone.
-fn best_times<T>(jobs: &mut [T], mut run: impl FnMut(&mut T) -> Result<f64>) -> Result<Vec<f64>> {
+fn best_times<T>(
+    runs: usize,
+    jobs: &mut [T],
+    mut run: impl FnMut(&mut T) -> Result<f64>,
+) -> Result<Vec<f64>> {
     let mut best = vec![f64::INFINITY; jobs.len()];
-    for index in (0..jobs.len()).cycle().take(RUNS * jobs.len()) {
+    for index in (0..jobs.len()).cycle().take(runs * jobs.len()) {
         best[index] = best[index].min(run(&mut jobs[index])?);
     }
     Ok(best)
@@ -95,20 +113,28 @@ fn main() -> Result<()> {
     let (mut parts, mut mods) = (Vec::new(), HashMap::new());
     for argument in std::env::args().skip(1).filter(|argument| argument != "--bench") {
         match argument.split_once('=') {
-            Some((name @ ("id1" | "copper" | "ad"), path)) => {
+            Some((name @ ("id1" | "copper" | "ad" | "baseline"), path)) => {
                 mods.insert(name.into(), std::fs::canonicalize(path).context(path.to_owned())?);
             }
             None if PARTS.contains(&&*argument) => parts.push(argument),
-            _ => bail!("`{argument}` is none of {}, id1=, copper= or ad=", PARTS.join(", ")),
+            _ => bail!(
+                "`{argument}` is none of {}, baseline=, id1=, copper= or ad=",
+                PARTS.join(", ")
+            ),
         }
     }
     let wanted = |part: &str| parts.is_empty() || parts.iter().any(|given| given == part);
     let shared = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared");
-    let mut bench = Bench { shared, scratch: tempfile::tempdir()?, mods, yardstick: 0.0 };
+    let baseline = mods.remove("baseline");
+    let mut bench = Bench { shared, scratch: tempfile::tempdir()?, mods, baseline, yardstick: 0.0 };
     let mut table = Table::new();
-    bench.yardstick = kernels::measure(&bench, wanted("kernels").then_some(&mut table))?;
+    if ["kernels", "traces", "compilers"].into_iter().any(wanted) {
+        bench.yardstick = kernels::measure(&bench, wanted("kernels").then_some(&mut table))?;
+    }
     for (part, measure) in [
         ("frames", frames::measure as fn(&Bench, &mut Table) -> Result<()>),
+        ("play", frames::measure_long_play),
+        ("crowd", crowd::measure),
         ("traces", traces::measure),
         ("compilers", compilers::measure),
     ] {
@@ -116,8 +142,13 @@ fn main() -> Result<()> {
             measure(&bench, &mut table)?;
         }
     }
-    let yardstick = bench.yardstick * 1e3;
-    println!("\nBest of {RUNS} runs. A * marks a recorded time, scaled by the yardstick:");
-    println!("{yardstick:.2} ms here, {:.2} ms where it was recorded.", RECORDED_YARDSTICK * 1e3);
+    if bench.baseline.is_none() && (wanted("frames") || wanted("play")) {
+        println!("\nFrames and long play were left out: they need baseline=PROGRAM.");
+    }
+    if bench.yardstick > 0.0 {
+        let [here, there] = [bench.yardstick, RECORDED_YARDSTICK].map(|seconds| seconds * 1e3);
+        println!("\nA * marks a recorded time, scaled by the yardstick:");
+        println!("{here:.2} ms here, {there:.2} ms where it was recorded.");
+    }
     Ok(())
 }

@@ -1,6 +1,6 @@
 //! The clip-hull trace, on the conformance batches.
 
-use crate::{Bench, Table, best_times, time};
+use crate::{Bench, RUNS, Table, best_times, time};
 use anyhow::{Context, Result};
 use glam::Vec3;
 use pegasus_bsp::{Bounds, Map, Sweep};
@@ -21,7 +21,7 @@ pub(crate) fn measure(bench: &Bench, table: &mut Table) -> Result<()> {
         let sweeps: Option<Vec<_>> = batch.lines().map(sweep).collect();
         batches.push((map, sweeps.context("a trace is not twelve numbers")?));
     }
-    let times = best_times(&mut batches, |(map, sweeps)| {
+    let times = best_times(RUNS, &mut batches, |(map, sweeps)| {
         let start = Instant::now();
         for sweep in (0..REPEATS).flat_map(|_| &*sweeps) {
             black_box(map.world().trace(Vec3::ZERO, black_box(sweep)));

@@ -18,10 +18,12 @@ pub trait Observer: Any + Send {
 
     /// The [execution log](Vm::execution_log) has grown long, and is about to be cleared.
     fn log_is_full(&mut self, vm: &Vm) {
+        #[allow(deprecated)]
         self.trail_is_full(vm);
     }
 
     /// The older name of [`log_is_full`](Self::log_is_full).
+    #[deprecated = "implement `log_is_full`"]
     fn trail_is_full(&mut self, vm: &Vm) {}
 
     /// Asked after `enter`, `leave` and `step`, unless a fault is already unwinding the stack.

@@ -73,6 +73,17 @@ fn each_message_buffer_is_named_just_past_its_edge() {
 }
 
 #[test]
+fn deep_calls_are_named_just_past_each_engines_depth() {
+    // The spawn function is one frame, and `down(n)` is n + 1.
+    let at_depth = |depth: u32| stops(&format!("down({});", depth - 2), "");
+    let stop = |engines, most| (engines, format!("more than {most} nested calls"), 0);
+    assert_eq!(at_depth(31), []);
+    assert_eq!(at_depth(32), [stop(Id, 31)]);
+    assert_eq!(at_depth(63), [stop(Id, 31)]);
+    assert_eq!(at_depth(64), [stop(Id, 31), stop(IdAndQuakeSpasm, 63)]);
+}
+
+#[test]
 fn each_misdeed_is_named_with_its_frame() {
     for (later, engines, cause) in [
         (

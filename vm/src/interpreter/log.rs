@@ -116,17 +116,20 @@ impl Vm {
     }
 
     /// Starts the execution log of whichever observer [`set_observer`](Self::set_observer) sets.
+    #[deprecated = "use `set_logging_for`"]
     pub fn keep_trail(&mut self) {
         self.set_logging(SLOT, true);
     }
 
     /// The log that [`keep_trail`](Self::keep_trail) started.
     #[inline]
+    #[deprecated = "use `execution_log`"]
     pub fn trail(&self) -> &[Run] {
         self.log_of(SLOT)
     }
 
     /// Empties the log that [`keep_trail`](Self::keep_trail) started.
+    #[deprecated = "use `clear_execution_log`"]
     pub fn clear_trail(&mut self) {
         self.clear_log_of(SLOT);
     }

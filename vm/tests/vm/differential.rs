@@ -78,7 +78,7 @@ fn compare(progs: &Verified, engine: Engine, observed: bool, seed: u64) -> u64 {
         host.vm.set_stepping(seed.is_multiple_of(2));
     }
     let mut counts = (observed && !seed.is_multiple_of(3)).then(|| {
-        host.vm.keep_trail();
+        host.vm.set_logging_for::<Bystander>(true);
         vec![0; progs.statements.len()]
     });
     let functions = (1..).zip(&progs.functions[1..]).filter(|(_, f)| f.builtin().is_none());
@@ -104,9 +104,10 @@ fn compare(progs: &Verified, engine: Engine, observed: bool, seed: u64) -> u64 {
         }
         assert_eq!(host.vm.statements(), reference.statements, "{case}");
         if let Some(counts) = &mut counts {
-            let statements = host.vm.trail().iter().flat_map(|run| run.start..run.end);
+            let statements =
+                host.vm.execution_log::<Bystander>().iter().flat_map(|run| run.start..run.end);
             statements.for_each(|statement| counts[statement as usize] += 1);
-            host.vm.clear_trail();
+            host.vm.clear_execution_log::<Bystander>();
             assert_eq!(*counts, reference.counts, "{case}");
         }
         assert_eq!(std::mem::take(&mut host.log), std::mem::take(&mut reference.log), "{case}");

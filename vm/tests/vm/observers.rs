@@ -5,16 +5,16 @@ use pegasus_progs::Op;
 use pegasus_vm::{Fault, FaultKind, Func, Observer, Then, Vm};
 
 #[derive(Default)]
-struct Diary(Vec<String>);
+struct Recorder(Vec<String>);
 
-impl Diary {
+impl Recorder {
     fn note(&mut self, mark: char, vm: &Vm, function: Func) {
         let name = vm.program().function_name(function).escape_ascii();
         self.0.push(format!("{mark}{name}@{}", vm.statements()));
     }
 }
 
-impl Observer for Diary {
+impl Observer for Recorder {
     fn enter(&mut self, vm: &Vm, function: Func) {
         self.note('+', vm, function);
     }
@@ -39,14 +39,14 @@ fn program() -> Assembler {
     out
 }
 
-/// Runs once unobserved, so that code is fused or compiled, and checks the diary of a second run.
+/// Runs once unobserved, so that code is fused or compiled, and checks the events of a second run.
 fn check(builtin: crate::Builtin, expected: &str) {
     for mut host in program().hosts(|_, _| Ok(())) {
         host.run("main").unwrap();
         host.builtin = builtin;
-        host.vm.set_observer(Some(Box::new(Diary::default())));
+        host.vm.set_observer(Some(Box::new(Recorder::default())));
         _ = host.run("main");
-        assert_eq!(host.vm.observer::<Diary>().unwrap().0.join(" "), expected);
+        assert_eq!(host.vm.observer::<Recorder>().unwrap().0.join(" "), expected);
     }
 }
 
@@ -73,13 +73,14 @@ fn a_builtin_can_start_stepping() {
 }
 
 #[test]
-fn a_trail_holds_the_calls_that_the_observer_is_spared() {
+#[allow(deprecated)] // The older names must go on working.
+fn the_execution_log_holds_the_calls_that_the_observer_is_spared() {
     let mut host = program().hosts(|_, _| Ok(())).into_iter().next().unwrap();
-    host.vm.set_observer(Some(Box::new(Diary::default())));
+    host.vm.set_observer(Some(Box::new(Recorder::default())));
     host.vm.keep_trail();
     host.run("main").unwrap();
-    let diary = host.vm.observer::<Diary>().unwrap().0.join(" ");
-    assert_eq!(diary, "+main@0 +hook@2 -hook@2 +floor@6 -floor@6 -main@7");
+    let events = host.vm.observer::<Recorder>().unwrap().0.join(" ");
+    assert_eq!(events, "+main@0 +hook@2 -hook@2 +floor@6 -floor@6 -main@7");
     let call = Then::Call(host.vm.program().function(b"inner").unwrap());
     let runs: Vec<_> = host.vm.trail().iter().map(|run| (run.start..run.end, run.then)).collect();
     let plain = |statements| (statements, Then::Other);
@@ -107,11 +108,11 @@ fn any_event_can_stop_a_run_and_every_call_is_still_left() {
         for mut host in program().hosts(|_, _| Ok(())) {
             host.vm.add_observer(Fuse(events));
             host.vm.set_stepping_for::<Fuse>(true);
-            host.vm.add_observer(Diary::default());
+            host.vm.add_observer(Recorder::default());
             assert_eq!(host.run("main").unwrap_err().kind(), FaultKind::Stopped);
             assert_eq!(host.vm.statements(), statements, "event {events}");
-            let diary = host.vm.remove_observer::<Diary>().unwrap().0.join(" ");
-            assert_eq!(diary.matches('+').count(), diary.matches('-').count(), "{diary}");
+            let events = host.vm.remove_observer::<Recorder>().unwrap().0.join(" ");
+            assert_eq!(events.matches('+').count(), events.matches('-').count(), "{events}");
             host.run("main").unwrap();
         }
     }
@@ -120,25 +121,25 @@ fn any_event_can_stop_a_run_and_every_call_is_still_left() {
 #[test]
 fn observers_neither_evict_nor_blind_each_other() {
     for mut host in program().hosts(|_, _| Ok(())) {
-        host.vm.add_observer(Diary::default());
-        host.vm.set_stepping_for::<Diary>(true);
+        host.vm.add_observer(Recorder::default());
+        host.vm.set_stepping_for::<Recorder>(true);
         host.vm.set_observer(Some(Box::new(Fuse(0))));
         host.vm.set_stepping(false);
         host.vm.set_logging_for::<Fuse>(true);
         host.run("main").unwrap();
         assert_eq!(
-            host.vm.observer::<Diary>().unwrap().0.join(" "),
+            host.vm.observer::<Recorder>().unwrap().0.join(" "),
             "+main@0 6 +inner@1 1 +hook@2 -hook@2 2 3 5 -inner@5 7 +floor@6 -floor@6 8 -main@7"
         );
 
         let length =
             |log: &[pegasus_vm::Run]| log.iter().map(|run| run.end - run.start).sum::<u32>();
-        host.vm.set_logging_for::<Diary>(true);
+        host.vm.set_logging_for::<Recorder>(true);
         host.run("main").unwrap();
         assert_eq!(length(host.vm.execution_log::<Fuse>()), 14);
         host.vm.clear_execution_log::<Fuse>();
         assert_eq!(length(host.vm.execution_log::<Fuse>()), 0);
-        assert_eq!(length(host.vm.execution_log::<Diary>()), 7);
+        assert_eq!(length(host.vm.execution_log::<Recorder>()), 7);
     }
 }
 
