@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 const EDITS: usize = 1000;
-const KEYWORDS: &str = "break case const continue default do else entity enum float for if local \
+const KEYWORDS: &str = "__variant break case const continue default do else entity enum float for goto if local \
     nosave optional return static string struct switch typedef var vector void while";
 /// The field is cleared near the start, so the whole run must be searched.
 const FAULT: &str = "
@@ -150,9 +150,9 @@ fn language_server(source: &str) {
     }
     println!("{source}: {resolved} names lead to a definition, {} do not", unresolved.len());
     unresolved.iter().take(20).for_each(|name| println!("  {name}"));
-    let (largest, text) = listed.into_iter().max_by_key(|(_, text)| text.len()).unwrap();
-    time_edits(&mut client, largest, text);
     rename(&mut client, folder.path());
+    let (largest, _) = listed.into_iter().max_by_key(|(_, text)| text.len()).unwrap();
+    time_edits(&mut client, largest, &read(Path::new(&largest["file://".len()..])));
 }
 
 /// Types and deletes a syntax error at the end of the largest file.
@@ -214,7 +214,7 @@ fn debugger(source: &str, map: &str) {
     std::fs::write(&list, read(&list) + "\nfault.qc\n").unwrap();
     std::fs::write(folder.path().join("fault.qc"), FAULT).unwrap();
     let map = std::path::absolute(map).unwrap();
-    let line = format!("run . --map {} --bots 1 --frames 6000", map.display());
+    let line = format!("run . --map {} --bots 1 --set coop=1 --frames 6000", map.display());
     let mut client = Dap::launch(folder.path(), &line).unwrap();
     let timed = |client: &mut Dap, command: &str| {
         let started = Instant::now();

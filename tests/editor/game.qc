@@ -42,6 +42,6 @@ void() StartFrame =
 
 #ifdef TESTING
 #include "pegasus:testing.qc"
-void() test_passes = { run_frames(2); assert_equal(ticks, 2); };
-void() test_fails = { local float wanted = 3; run_frames(2); assert_equal(ticks, wanted); };
+void() test_passes = { run_frames(2); assert_equal(ticks, 4); };
+void() test_fails = { local float wanted = 5; run_frames(2); assert_equal(ticks, wanted); };
 #endif

@@ -127,19 +127,6 @@ impl DebugInfo {
                 _ => Type::Plain(ty.kind),
             });
         }
-        // A function's declaration ends where the scope of its locals does.
-        let globals = &self.program.progs().globals;
-        let functions =
-            index.symbols.iter().filter_map(|symbol| match (symbol.storage, &types[symbol.ty?]) {
-                (Storage::Global(word), Type::Plain(Kind::Function)) if symbol.scope.is_none() => {
-                    Some((
-                        (symbol.declaration.file, symbol.declaration.end),
-                        Func(globals[word as usize]),
-                    ))
-                }
-                _ => None,
-            });
-        let functions: FxHashMap<_, _> = functions.collect();
         for symbol @ Symbol { name, role, declaration, storage, .. } in &index.symbols {
             let ty = symbol.ty.map(|ty| types[ty].clone()).filter(|_| *role != Role::Member);
             if *role == Role::Macro {
@@ -149,12 +136,10 @@ impl DebugInfo {
             let Some(ty) = ty.filter(|_| *storage != Storage::None) else { continue };
             let varies = matches!(role, Role::Global | Role::Local | Role::Parameter);
             let variable = Variable { name: name.clone(), ty, storage: *storage, varies };
-            match symbol.scope.map(|body| functions.get(&(body.file, body.end))) {
-                Some(Some(&function)) => self.locals.entry(function).or_default().push(variable),
-                None if !matches!(variable.ty, Type::Plain(Kind::Void)) => {
-                    self.globals.push(variable)
-                }
-                _ => {}
+            match symbol.function {
+                Some(number) => self.locals.entry(Func(number)).or_default().push(variable),
+                None if matches!(variable.ty, Type::Plain(Kind::Void)) => {}
+                None => self.globals.push(variable),
             }
         }
     }

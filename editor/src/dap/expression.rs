@@ -32,7 +32,8 @@ fn spell(ty: &Type, source: &mut String) -> String {
         Type::Plain(Kind::Vector) => return "vector".into(),
         Type::Plain(Kind::String) => return "string".into(),
         Type::Plain(Kind::Entity) => return "entity".into(),
-        Type::Plain(Kind::Function) => return "void()".into(),
+        // Any call then compiles, and is refused for what it is.
+        Type::Plain(Kind::Function) => return "float(...)".into(),
         Type::Plain(_) => return "float".into(),
         Type::Field(held) => return format!(".{}", spell(&Type::Plain(*held), source)),
         Type::Array(item, length) => format!("{} @[{length}]", spell(item, source)),

@@ -10,7 +10,7 @@ use pegasus_progs::Kind;
 use pegasus_qcc::index::{Extent, Role, Symbol};
 use rustc_hash::FxHashSet;
 
-const KEYWORDS: &str = "break case const continue default do else entity enum float for if local \
+const KEYWORDS: &str = "break case const continue default do else entity enum float for goto if local \
     return static string struct switch typedef var vector void while";
 /// An editor asks again as the query grows.
 const MAX_SEARCH_RESULTS: usize = 1000;

@@ -66,7 +66,7 @@ pub struct Symbol {
     pub name: String,
     /// What sort of thing it is.
     pub role: Role,
-    /// Its type; none for a macro or a frame.
+    /// Its type; none for a macro, a frame or a label.
     pub ty: Option<usize>,
     /// The name where it gets its body or its value, or else where it is first declared.
     pub definition: Extent,
@@ -74,6 +74,8 @@ pub struct Symbol {
     pub declaration: Extent,
     /// For a parameter or a local, the function body in which it can be used.
     pub scope: Option<Extent>,
+    /// The number of that function in the program.
+    pub function: Option<u32>,
     /// The names of the parameters of a function, or of a field that holds one; empty where unnamed.
     pub parameters: Vec<String>,
     /// Where its value is while the program runs.
@@ -104,6 +106,8 @@ pub enum Role {
     Macro,
     /// A `$frame`.
     Frame,
+    /// The target of a `goto`.
+    Label,
 }
 
 /// Where a symbol's value lies.

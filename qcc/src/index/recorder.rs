@@ -17,6 +17,8 @@ pub(crate) enum Key {
     Value(u32),
     /// By the position of its name.
     Parameter(u32, Name),
+    /// By the number of its function.
+    Label(usize, Name),
     /// By the number of its struct.
     Member(usize, Name),
     /// By the name of its enum.
@@ -52,29 +54,46 @@ impl Recorder {
         self.find(key).map(|number| &mut self.index.symbols[number])
     }
 
-    /// Adds a symbol, whose details are for the caller to fill in.
+    /// Adds a symbol where it is declared. Its details are for the caller to fill in.
     pub(crate) fn declare(
         &mut self,
         key: Key,
         ident: Ident,
         role: Role,
-        (sources, names): (&Sources, &Names),
+        text: (&Sources, &Names),
     ) -> &mut Symbol {
+        let (number, mentioned) = (self.index.symbols.len(), self.index.mentions.len());
+        self.add(key, ident, role, text);
+        self.redeclare(key, ident, text);
+        let symbol = &mut self.index.symbols[number];
+        // It may be written in the body of a macro.
+        if let Some(&Mention { extent, .. }) = self.index.mentions.get(mentioned) {
+            (symbol.definition, symbol.declaration) = (extent, extent);
+        }
+        symbol
+    }
+
+    /// Adds a symbol that nothing mentions yet.
+    pub(crate) fn add(
+        &mut self,
+        key: Key,
+        ident: Ident,
+        role: Role,
+        (sources, names): (&Sources, &Names),
+    ) {
         self.symbols.insert(key, self.index.symbols.len());
-        let mentioned = self.index.mentions.len();
-        self.redeclare(key, ident, (sources, names));
-        let written = self.index.mentions.get(mentioned).map(|mention| mention.extent);
-        let definition = written.unwrap_or(sources.extent(ident.span));
-        self.index.symbols.push_mut(Symbol {
+        let definition = sources.extent(ident.span);
+        self.index.symbols.push(Symbol {
             name: String::from_utf8_lossy(names.text(ident.name)).into_owned(),
             role,
             ty: None,
             definition,
             declaration: definition,
             scope: None,
+            function: None,
             parameters: Vec::new(),
             storage: Storage::None,
-        })
+        });
     }
 
     /// Gives the symbol under `known` a second key.
@@ -93,7 +112,7 @@ impl Recorder {
         let Some(symbol) = self.find(key) else { return };
         let name = names.text(ident.name);
         // `v_x` mentions `v`.
-        let length = self.index.symbols.get(symbol).map_or(name.len(), |known| known.name.len());
+        let length = self.index.symbols[symbol].name.len();
         let macros = self.expansions.get(&ident.span.start).into_iter().flatten();
         let in_bodies = macros.filter_map(|&owner| {
             let words = self.macro_words.get(&(owner, ident.name))?;

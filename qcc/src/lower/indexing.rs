@@ -73,6 +73,23 @@ impl Lowerer<'_> {
         }
     }
 
+    /// A label or a `goto`, in whichever order they come.
+    pub(super) fn index_label(&mut self, ident: Ident, is_label: bool) {
+        let Some(index) = &mut self.index else { return };
+        let (key, text) =
+            (Key::Label(self.accessors.owner, ident.name), (self.sources, self.names));
+        if index.find(key).is_none() {
+            index.add(key, ident, Role::Label, text);
+        }
+        if is_label && let Some(symbol) = index.symbol(key) {
+            let here = self.sources.extent(ident.span);
+            (symbol.definition, symbol.declaration, symbol.scope) = (here, here, Some(here));
+            index.redeclare(key, ident, text);
+        } else {
+            index.mention(key, ident, text);
+        }
+    }
+
     /// A member of the struct that is being defined.
     pub(super) fn index_member(&mut self, ident: Ident, ty: Ty, offset: u32) {
         let key = Key::Member(self.types.structs.len(), ident.name);
@@ -159,6 +176,7 @@ impl Lowerer<'_> {
         for id in self.scope.local_ids() {
             if let Some(symbol) = index.symbol(id.key()) {
                 symbol.scope = Some(self.sources.extent(body));
+                symbol.function = Some(self.accessors.owner as u32);
             }
         }
     }

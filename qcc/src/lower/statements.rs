@@ -31,6 +31,7 @@ impl Lowerer<'_> {
                 },
                 Statement::Label(ident) => this.place_label(ident),
                 Statement::Goto(ident) => {
+                    this.index_label(ident, false);
                     let label = this.named_label(ident).0;
                     this.code.jump(label);
                 }
@@ -188,6 +189,7 @@ impl Lowerer<'_> {
 
     #[inline(never)]
     fn place_label(&mut self, ident: Ident) {
+        self.index_label(ident, true);
         let (label, unplaced) = self.named_label(ident);
         match (*label, unplaced.take()) {
             (label, Some(_)) => self.code.place(label),

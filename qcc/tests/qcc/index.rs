@@ -53,6 +53,14 @@ void() later = { f(LIMIT); };
 }
 
 #[test]
+fn a_label_belongs_to_its_function() {
+    let text = "void() f = { goto end;\nend: ; };\nvoid() g = { end: goto end; };";
+    let wanted = "void() f<Function1!> = { goto end<Label2>;\nend<Label2!>: ; };\n\
+        void() g<Function3!> = { end<Label3!>: goto end<Label3>; };";
+    assert_eq!(marked(text), wanted);
+}
+
+#[test]
 fn symbols_say_where_their_values_are() {
     let text = "float g; vector(float a, vector b) f = { float c[2]; c[0] = a; return b; };";
     let index = index_of(text);
@@ -62,6 +70,7 @@ fn symbols_say_where_their_values_are() {
     assert_eq!((symbol("c").role, symbol("c").storage), (Role::Local, Storage::Offset(4)));
     assert!(matches!(index.types[symbol("c").ty.unwrap()].shape, Shape::Array(_, 2)));
     assert!(text[symbol("c").scope.unwrap().range()].starts_with("{ float c"));
+    assert_eq!(symbol("c").function, Some(1));
     assert_eq!(symbol("f").parameters, ["a", "b"]);
     assert_eq!(index.types[symbol("f").ty.unwrap()].name, "vector(float, vector)");
 }
