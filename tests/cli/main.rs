@@ -3,7 +3,10 @@
 mod build;
 mod builtins;
 mod collision;
+#[allow(dead_code, reason = "demos need only part of it")]
+mod darkplaces;
 mod debugging;
+mod demos;
 mod docs;
 mod ecosystem;
 mod engine_edges;
