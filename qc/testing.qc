@@ -12,6 +12,12 @@ void(string kind, optional string part) assert_event = #895;    // as --events s
 // The test now passes only by a fault whose message has this in it.
 void(string part) expect_fault = #896;
 
+// Ends the test, as neither passed nor failed.
+void(string reason) skip_test = #889;
+
+// Makes an entity as a map does. Its spawn function may precache.
+entity(string class_name, vector place, optional float yaw) spawn_by_class = #888;
+
 // Both leave self and other as they were, and time at the server's.
 void(float count) run_frames = #897;
 void(float seconds) run_seconds = #898;

@@ -51,12 +51,18 @@ fn launch(line: &[String], folder: Option<&Path>) -> Result<Launch> {
             .with_context(|| format!("cannot enter {}", folder.display()))?;
     }
     let words = ["pegasus"].into_iter().chain(line.iter().map(String::as_str));
+    let words = crate::project::with_settings(
+        crate::Arguments::command(),
+        words.map(Into::into).collect(),
+    )?;
     let matches = crate::Arguments::command().try_get_matches_from(words)?;
     let (command, matches) = matches.subcommand().context("there is no command")?;
-    let mut compile = CompileArguments::from_arg_matches(matches)?;
-    if command == "test" {
-        compile = compile.defining(test::MACRO);
-    }
+    let tests =
+        (command == "test").then(|| test::Arguments::from_arg_matches(matches)).transpose()?;
+    let compile = match &tests {
+        Some(tests) => tests.for_testing(),
+        None => CompileArguments::from_arg_matches(matches)?,
+    };
     let source = match matches.get_one::<PathBuf>("source").map(|path| mod_source::find(path)) {
         Some(Ok(Entry::Source(entry))) => {
             let (output, index) = analyse(&compile, &entry, &mut |_, _| None)?;
@@ -65,8 +71,8 @@ fn launch(line: &[String], folder: Option<&Path>) -> Result<Launch> {
         }
         _ => None,
     };
-    let (session, plan) = if command == "test" {
-        let (session, tests) = test::session(test::Arguments::from_arg_matches(matches)?)?;
+    let (session, plan) = if let Some(tests) = &tests {
+        let (session, tests) = test::session(tests)?;
         (session, Plan::Tests(tests))
     } else {
         let setup = Setup::from_arg_matches(matches)?;

@@ -9,11 +9,13 @@ mod disasm;
 mod editor;
 mod embedded;
 mod game;
+mod init;
 mod io;
 mod loot;
 mod mod_source;
 mod new;
 mod profile;
+mod project;
 mod run;
 mod test;
 mod trace;
@@ -44,13 +46,15 @@ struct Arguments {
 enum Command {
     /// Start a small mod, with a map and a test
     New(new::Arguments),
+    /// Add a first test, a pegasus.toml and a GitHub workflow to a mod; it overwrites nothing
+    Init(init::Arguments),
     /// Compile a mod to a progs.dat
     Build(build::Arguments),
     /// List a mod's compiled code, with its source where that is at hand
     Disasm(disasm::Arguments),
     /// Compile a mod and run it on a map; with no mod, the built-in demo
     Run(Box<run::Arguments>),
-    /// Run each of a mod's test_* functions in a fresh server
+    /// Run each of a mod's tests in a fresh server
     Test(Box<test::Arguments>),
     /// Play each level to its exit, and report the faults and flaws found on the way
     Check(Box<check::Arguments>),
@@ -97,13 +101,15 @@ fn join_numbers(arguments: impl Iterator<Item = OsString>) -> Vec<OsString> {
     joined
 }
 
-fn main() -> ExitCode {
-    let result = match Arguments::parse_from(join_numbers(std::env::args_os())).command {
+fn execute() -> anyhow::Result<()> {
+    let words = project::with_settings(Arguments::command(), join_numbers(std::env::args_os()))?;
+    match Arguments::parse_from(words).command {
         Command::New(arguments) => new::main(&arguments),
+        Command::Init(arguments) => init::main(&arguments),
         Command::Build(arguments) => build::main(&arguments),
         Command::Disasm(arguments) => disasm::main(&arguments),
         Command::Run(arguments) => run::main(&arguments),
-        Command::Test(arguments) => test::main(*arguments),
+        Command::Test(arguments) => test::main(&arguments),
         Command::Check(arguments) => check::main(&arguments),
         Command::Diff(arguments) => diff::main(*arguments),
         Command::Profile(arguments) => profile::main(&arguments),
@@ -117,8 +123,11 @@ fn main() -> ExitCode {
             clap_complete::generate(shell, &mut Arguments::command(), "pegasus", &mut script);
             io::print(script)
         }
-    };
-    match result {
+    }
+}
+
+fn main() -> ExitCode {
+    match execute() {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             if let Some(stopped) = error.downcast_ref::<io::interrupt::Stopped>() {

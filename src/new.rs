@@ -1,6 +1,7 @@
 //! `pegasus new`: a small mod to start from.
 
-use crate::io;
+use crate::wording::quoted;
+use crate::{init, io, project};
 use anyhow::{Context, Result, ensure};
 use pegasus_bsp::Sketch;
 use std::fs;
@@ -8,6 +9,8 @@ use std::path::{Path, PathBuf};
 
 const FILES: &[(&str, &str)] = &[
     ("README.md", include_str!("../qc/template/README.md")),
+    (project::FILE, init::SETTINGS),
+    (".gitignore", "progs.dat\npegasus-out/\n"),
     ("src/progs.src", include_str!("../qc/template/progs.src")),
     ("src/defs.qc", include_str!("../qc/defs.qc")),
     ("src/extensions.qc", include_str!("../qc/extensions.qc")),
@@ -27,11 +30,11 @@ pub(crate) fn main(Arguments { name }: &Arguments) -> Result<()> {
     let shown = name.display();
     ensure!(name.symlink_metadata().is_err(), "{shown} exists already");
     create(name).with_context(|| format!("cannot make {shown}"))?;
-    let argument =
-        if shown.to_string().contains(' ') { format!("\"{shown}\"") } else { shown.to_string() };
+    let argument = quoted(&shown.to_string());
     io::report(&format!(
         "Made {shown}; its game is in src/game.qc. Try:\n  pegasus test {argument}\n  \
-         pegasus run {argument} --bots 1\n  pegasus build {argument}\n"
+         pegasus run {argument} --bots 1\n  pegasus build {argument}\n{}",
+        init::workflow_note()
     ));
     Ok(())
 }
@@ -43,7 +46,9 @@ fn create(folder: &Path) -> std::io::Result<()> {
     fs::create_dir_all(parent)?;
     let scratch = tempfile::Builder::new().prefix(".pegasus").tempdir_in(parent)?;
     let (draft, map) = (scratch.path().join("mod"), start_map());
-    for (name, text) in FILES.iter().copied().chain([("maps/start.map", map.as_str())]) {
+    let workflow = init::workflow(Path::new(""));
+    let made = [("maps/start.map", map.as_str()), (init::WORKFLOW, &workflow)];
+    for (name, text) in FILES.iter().copied().chain(made) {
         let path = draft.join(name);
         fs::create_dir_all(path.parent().unwrap_or(&draft))?;
         fs::write(path, text)?;

@@ -2,7 +2,7 @@
 
 use pegasus_server::{Builtin, Extension, ExtensionState, Result, Script, Server};
 use pegasus_text::readable;
-use pegasus_vm::{Entity, Fault, Func, Program};
+use pegasus_vm::{Entity, Fault, FaultKind, Func, Program};
 
 /// How many frames one test may let pass: 23 minutes at 72 Hz.
 const MAX_FRAMES: f64 = 100_000.0;
@@ -14,10 +14,12 @@ pub struct Test {
     function: Func,
     frames: f64,
     expected_fault: Option<String>,
+    /// The reason that it gave to `skip_test`.
+    skipped: Option<String>,
 }
 
 impl Test {
-    /// A program's tests, in the order of its source.
+    /// A program's `test_*` functions that take no parameters, in the order of its source.
     pub fn all(program: &Program) -> Vec<Self> {
         let progs = program.progs();
         let written = (0..).zip(&progs.functions).filter(|(_, row)| row.builtin().is_none());
@@ -28,6 +30,7 @@ impl Test {
             function: Func(number),
             frames: 0.0,
             expected_fault: None,
+            skipped: None,
         };
         tests.map(test).collect()
     }
@@ -37,12 +40,25 @@ impl Test {
         &self.name
     }
 
+    /// Whether it comes after the declarations of `testing.qc`.
+    pub fn follows_header(&self, program: &Program) -> bool {
+        let is_ours = |number| Self::BUILTINS.iter().any(|builtin| builtin.number == number);
+        let earlier = &program.progs().functions[..self.function.0 as usize];
+        earlier.iter().any(|row| row.builtin().is_some_and(is_ours))
+    }
+
+    /// After a run, its reason if it skipped itself.
+    pub fn skipped(&self) -> Option<&str> {
+        self.skipped.as_deref()
+    }
+
     /// Starts the level, and runs the test that is installed in the server. A fault fails it.
     pub fn run(server: &mut Server) -> Result {
         server.start()?;
         return_to_test(server, (Entity::WORLD, Entity::WORLD));
         let function = server.extension::<Self>().function;
         match (server.call(function), server.extension::<Self>().expected_fault.take()) {
+            _ if server.extension::<Self>().skipped.is_some() => Ok(()),
             (Err(fault), Some(part)) if fault.message().contains(&part) => Ok(()),
             (Ok(()), Some(part)) => Err(Fault::new(format!("expected a fault with \"{part}\""))),
             (outcome, _) => outcome,
@@ -52,6 +68,8 @@ impl Test {
 
 impl Extension for Test {
     const BUILTINS: &[Builtin] = &[
+        Builtin::new(888, "spawn_by_class", spawn_by_class),
+        Builtin::new(889, "skip_test", skip_test),
         Builtin::new(890, "assert", assert),
         Builtin::new(891, "assert_equal", assert_equal),
         Builtin::new(892, "assert_vector", assert_vector),
@@ -140,6 +158,19 @@ fn assert_event(server: &mut Server) -> Result {
 fn expect_fault(server: &mut Server) -> Result {
     server.extension::<Test>().expected_fault = Some(text(server, 0)?);
     Ok(())
+}
+
+fn skip_test(server: &mut Server) -> Result {
+    server.extension::<Test>().skipped = Some(text(server, 0)?);
+    Err(Fault::of_kind(FaultKind::Stopped, "the test is skipped"))
+}
+
+fn spawn_by_class(server: &mut Server) -> Result {
+    let (class, before) = (server.string_argument(0)?.to_vec(), actors(server));
+    let yaw = if server.vm.argument_count() > 2 { server.float_argument(2) } else { 0.0 };
+    let entity = server.spawn_class(&class, server.vector_argument(1), yaw)?;
+    return_to_test(server, before);
+    server.answer(entity)
 }
 
 fn actors(server: &Server) -> (Entity, Entity) {

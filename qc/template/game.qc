@@ -5,7 +5,8 @@ float TREASURE_RETURNS = 5;     // seconds
 // A map's entity is set up by the function that has its classname.
 void() worldspawn = {
     precache_model("progs/player.mdl");
-    lightstyle(0, "m");
+    for (float style = 0; style < 64; style++)
+        lightstyle(style, "m");
 };
 
 void() info_player_start = {};
@@ -36,6 +37,10 @@ void() item_treasure = {
     self.touch = treasure_touch;
     treasure_appear();
 };
+
+// So that id's maps have something to gather.
+void() item_health = { item_treasure(); };
+void() item_shells = { item_treasure(); };
 
 void() PutClientInServer = {
     entity start = find(world, classname, "info_player_start");

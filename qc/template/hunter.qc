@@ -51,3 +51,6 @@ void() monster_hunter = {
     self.think = hunter_think;
     self.nextthink = time + 0.1;
 };
+
+// On id's maps, a hunter takes the place of each dog.
+void() monster_dog = { self.origin_z += 16; monster_hunter(); };

@@ -4,10 +4,7 @@
 
 // Each test starts in an empty room, with the player's start in the middle of its floor.
 void() test_treasure_scores_and_returns = {
-    entity treasure = spawn();
-    self = treasure;
-    self.origin = '128 0 0';
-    item_treasure();
+    entity treasure = spawn_by_class("item_treasure", '128 0 0');
 
     entity player = client_does(1, "join Ranger");
     client_does(1, "move 320 0 0");
@@ -29,10 +26,7 @@ void() test_the_hunter_waits_for_a_way_that_it_fits_through = {
         setsize(post, '-8 -32 0', '8 32 512');
         setorigin(post, '200 0 0' + '0 40 0' * side);
     }
-    entity hunter = spawn();
-    self = hunter;
-    self.origin = '400 0 100';
-    monster_hunter();
+    entity hunter = spawn_by_class("monster_hunter", '400 0 100');
 
     entity player = client_does(1, "join Ranger");
     run_seconds(2);

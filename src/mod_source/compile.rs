@@ -24,17 +24,18 @@ const BUILT_IN: &[(&str, &str)] = &[
     ("pegasus:doors.qc", include_str!("../../qc/doors.qc")),
     ("pegasus:player_list.qc", include_str!("../../qc/player_list.qc")),
     ("pegasus:extensions.qc", include_str!("../../qc/extensions.qc")),
+    ("pegasus:darkplaces.qc", include_str!("../../qc/darkplaces.qc")),
     ("pegasus:testing.qc", include_str!("../../qc/testing.qc")),
 ];
 
-#[derive(clap::Args, Default)]
+#[derive(clap::Args, Clone, Default)]
 #[command(next_help_heading = "Compiling")]
 pub(crate) struct CompileArguments {
     /// How much to optimise; no level changes a result [default: 2]
     #[arg(short = 'O', value_name = "LEVEL", value_parser = clap::value_parser!(u8).range(..=2))]
     optimisation: Option<u8>,
     /// Define a macro
-    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
+    #[arg(short = 'D', long = "define", value_name = "NAME[=VALUE]")]
     defines: Vec<String>,
     /// Turn a warning off
     #[arg(short = 'A', long, value_name = "WARNING", value_delimiter = ',', value_parser = warning_names())]
@@ -45,6 +46,9 @@ pub(crate) struct CompileArguments {
     /// Let the source name files beyond its folder's parent
     #[arg(long)]
     read_anywhere: bool,
+    /// A file to compile after the mod's own.
+    #[arg(skip)]
+    last_file: Option<String>,
 }
 
 fn warning_names() -> impl TypedValueParser<Value = Warning> {
@@ -64,6 +68,10 @@ impl CompileArguments {
     pub(crate) fn defining(mut self, name: &str) -> Self {
         self.defines.push(name.into());
         self
+    }
+
+    pub(crate) fn ending_with(self, last_file: Option<String>) -> Self {
+        Self { last_file, ..self }
     }
 
     /// Diagnostics name their files from the current folder, so that editors can follow them.
@@ -95,6 +103,13 @@ impl CompileArguments {
         let text = unsaved(&name, entry)
             .map_or_else(|| read_source(entry, reach.as_deref()), Ok)
             .with_context(|| format!("cannot read {}", entry.display()))?;
+        let text = match &self.last_file {
+            Some(file) => {
+                [&pegasus_text::decode(&text), format!("\n#include \"{file}\"\n").as_bytes()]
+                    .concat()
+            }
+            None => text,
+        };
         let is_whole = !has_extension(entry, "qc") || declares_engine_globals(&text);
         let options = Options {
             optimisation: match self.optimisation {

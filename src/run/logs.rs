@@ -34,11 +34,11 @@ pub(crate) struct Logs {
     replay: Option<PathBuf>,
     /// Save the game after the last frame, as Quake does
     #[arg(long, value_name = "FILE.sav")]
-    pub(super) save: Option<PathBuf>,
+    pub(crate) save: Option<PathBuf>,
 }
 
 impl Logs {
-    pub(super) fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.state.is_none() && self.save.is_none() && !self.wants_events()
     }
 
@@ -46,7 +46,7 @@ impl Logs {
         self.events.is_some() || self.replay.is_some()
     }
 
-    pub(super) fn instruments(
+    pub(crate) fn instruments(
         &self,
         server: &mut Server,
         title: &str,

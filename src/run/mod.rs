@@ -20,7 +20,7 @@ pub(crate) use play::{Instrument, play};
 pub(crate) use setup::{Setup, assignment, frame_rate};
 use std::path::PathBuf;
 use summary::Summary;
-pub(crate) use summary::notes;
+pub(crate) use summary::notes_text;
 
 /// What follows the demo when it was given no flags.
 const NEXT_STEPS: &str = "
@@ -56,7 +56,7 @@ pub(crate) struct Arguments {
     json: Option<PathBuf>,
 }
 
-fn watched_field(text: &str) -> Result<(Selector, String), &'static str> {
+pub(crate) fn watched_field(text: &str) -> Result<(Selector, String), &'static str> {
     let parts =
         text.split_once('.').filter(|(entity, field)| !entity.is_empty() && !field.is_empty());
     let (entity, field) =

@@ -10,12 +10,12 @@ use std::collections::BTreeMap;
 /// A terminal gets this many notes of a topic; `--json` has them all.
 const NOTES_SHOWN: usize = 8;
 
-pub(crate) fn notes(server: &Server) -> String {
+pub(super) fn notes(server: &Server) -> String {
     notes_text("", &server.output.notes)
 }
 
 /// A line for each topic, which starts with `place`.
-pub(super) fn notes_text(place: &str, notes: &BTreeMap<Note, u64>) -> String {
+pub(crate) fn notes_text(place: &str, notes: &BTreeMap<Note, u64>) -> String {
     let notes: Vec<_> = notes.iter().collect();
     let mut text = String::new();
     for topic in notes.chunk_by(|(a, _), (b, _)| a.topic == b.topic) {

@@ -262,8 +262,8 @@ impl Bot {
             None => ahead,
         };
         let look = sight.unwrap_or(ahead.with_z(0.0));
-        let yaw = look.y.atan2(look.x).to_degrees();
-        let pitch = -look.z.atan2(look.truncate().length()).to_degrees();
+        let yaw = libm::atan2f(look.y, look.x).to_degrees();
+        let pitch = -libm::atan2f(look.z, look.truncate().length()).to_degrees();
         let axes = angle_vectors(Vec3::new(0.0, yaw, 0.0));
         let course = if swimming { course } else { course.with_z(0.0) }.normalize_or_zero() * SPEED;
         // Steering against its own drift keeps it from sliding past corners and off ledges.

@@ -10,18 +10,18 @@ pub(super) const BUILTINS: &[Builtin] = &[
     Builtin::new(7, "random", random),
     Builtin::new(13, "vectoyaw", |server| server.answer(yaw(server.vector_argument(0)))),
     Builtin::new(51, "vectoangles", vectoangles),
-    Builtin::new(60, "sin", |server| in_double(server, |x, _| x.sin())),
-    Builtin::new(61, "cos", |server| in_double(server, |x, _| x.cos())),
+    Builtin::new(60, "sin", |server| in_double(server, |x, _| libm::sin(x))),
+    Builtin::new(61, "cos", |server| in_double(server, |x, _| libm::cos(x))),
     Builtin::new(62, "sqrt", |server| in_double(server, |x, _| x.sqrt())),
     Builtin::new(94, "min", |server| extreme(server, |a, b| if b < a { b } else { a })),
     Builtin::new(95, "max", |server| extreme(server, |a, b| if b > a { b } else { a })),
     Builtin::new(96, "bound", bound),
-    Builtin::new(97, "pow", |server| in_double(server, f64::powf)),
-    Builtin::new(471, "asin", |server| in_double(server, |x, _| x.asin())),
-    Builtin::new(472, "acos", |server| in_double(server, |x, _| x.acos())),
-    Builtin::new(473, "atan", |server| in_double(server, |x, _| x.atan())),
-    Builtin::new(474, "atan2", |server| in_double(server, f64::atan2)),
-    Builtin::new(475, "tan", |server| in_double(server, |x, _| x.tan())),
+    Builtin::new(97, "pow", |server| in_double(server, libm::pow)),
+    Builtin::new(471, "asin", |server| in_double(server, |x, _| libm::asin(x))),
+    Builtin::new(472, "acos", |server| in_double(server, |x, _| libm::acos(x))),
+    Builtin::new(473, "atan", |server| in_double(server, |x, _| libm::atan(x))),
+    Builtin::new(474, "atan2", |server| in_double(server, libm::atan2)),
+    Builtin::new(475, "tan", |server| in_double(server, |x, _| libm::tan(x))),
     Builtin::new(91, "randomvec", randomvec),
     Builtin::new(102, "anglemod", |server| {
         server.answer(server.float_argument(0).rem_euclid(360.0))
@@ -32,7 +32,7 @@ pub(super) const BUILTINS: &[Builtin] = &[
     Builtin::new(532, "log", log),
 ];
 
-/// Engines call C's functions, which work in double precision.
+/// Engines call C's functions, which work in double precision. `libm`'s round alike on every system.
 fn in_double(server: &mut Server, function: fn(f64, f64) -> f64) -> Result {
     let [x, y] = [0, 1].map(|index| server.float_argument(index).into());
     server.answer(function(x, y) as f32)
@@ -114,8 +114,8 @@ fn modulo(server: &mut Server) -> Result {
 /// The natural logarithm, unless a second argument gives the base.
 fn log(server: &mut Server) -> Result {
     match server.vm.argument_count() {
-        2.. => in_double(server, |number, base| number.ln() / base.ln()),
-        _ => in_double(server, |number, _| number.ln()),
+        2.. => in_double(server, |number, base| libm::log(number) / libm::log(base)),
+        _ => in_double(server, |number, _| libm::log(number)),
     }
 }
 

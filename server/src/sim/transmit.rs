@@ -114,7 +114,7 @@ fn ideal_pitch(server: &Server, client: Entity) -> Option<f32> {
         return None;
     }
     let yaw = (f64::from(player.angles.y) * std::f64::consts::PI * 2.0 / 360.0) as f32;
-    let ahead = Vec3::new(f64::from(yaw).cos() as f32, f64::from(yaw).sin() as f32, 0.0);
+    let ahead = Vec3::new(libm::cos(yaw.into()) as f32, libm::sin(yaw.into()) as f32, 0.0);
     let mut floors = [0.0; SAMPLES];
     for (pace, floor) in (3..).zip(&mut floors) {
         let start = (player.origin + ahead * pace as f32 * 12.0).with_z(player.eye().z);
