@@ -87,9 +87,10 @@ pub(crate) fn main(mut arguments: Arguments) -> Result<()> {
         let Some(difference) = difference.with_context(|| format!("on {name}"))? else { continue };
         let replays = difference.play.as_ref().map(|play| {
             let stem = file_stem(&name, &format!("difference-{}", found.len() + 1));
-            let [old, new] =
-                subjects.map(|subject| setup.replay(subject, map.as_deref(), play, &stem));
-            anyhow::Ok([old?, new?])
+            let in_new = setup.replay(subjects[1], map.as_deref(), play, &stem)?;
+            let mut in_old = in_new.clone();
+            in_old[1] = arguments.old.to_string_lossy().into();
+            anyhow::Ok([in_old, in_new])
         });
         found.push(Found { map: name, replays: replays.transpose()?, difference });
     }

@@ -27,7 +27,7 @@ pub(crate) struct Arguments {
     /// A folder with a progs.src or a progs.dat, either file itself, or one .qc file
     #[arg(value_name = "MOD")]
     source: Option<PathBuf>,
-    /// The search's budget for each map. It stops sooner once it has an exit and finds nothing new
+    /// The search's budget for each map. After an exit it goes on for a sixth of that at most
     #[arg(long, value_name = "N", default_value_t = Explorer::FRAMES, value_parser = clap::value_parser!(u64).range(..1 << 40))]
     frames: u64,
     /// Fail on warnings too

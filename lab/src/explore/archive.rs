@@ -4,10 +4,11 @@ use super::episode::{Checkpoint, Tactic};
 use super::nav::region;
 use fastrand::Rng;
 use glam::{IVec3, Vec3};
+use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
 /// A checkpoint this near something that nobody has got to is a good one to roam from.
-const LURE_RANGE: f32 = 400.0;
+const LURE_RANGE: f32 = 300.0;
 
 struct Entry {
     region: IVec3,
@@ -22,6 +23,7 @@ pub(super) struct Archive {
     /// The first is the level's start, which stays.
     entries: Vec<Entry>,
     capacity: usize,
+    seeks_by_score: FxHashMap<u32, u32>,
 }
 
 impl Archive {
@@ -29,12 +31,14 @@ impl Archive {
         Self {
             entries: vec![Entry { region: IVec3::MIN, checkpoint: start, seeks: 0, others: 0 }],
             capacity,
+            seeks_by_score: FxHashMap::default(),
         }
     }
 
     /// Drops all but the level's start.
     pub(super) fn restart(&mut self) {
         self.entries.truncate(1);
+        self.seeks_by_score.clear();
     }
 
     /// The checkpoint with the highest score, and of those the earliest.
@@ -71,36 +75,58 @@ impl Archive {
         random: &mut Rng,
     ) -> Arc<Checkpoint> {
         let best = self.best().progress.score;
-        let weights: Vec<_> =
-            self.entries.iter().map(|entry| entry.weight(tactic, best, lures)).collect();
-        let mut left = random.f64() * weights.iter().sum::<f64>();
-        let index = weights.iter().position(|weight| {
-            left -= weight;
-            left <= 0.0
-        });
-        let entry = &mut self.entries[index.unwrap_or(0)];
+        // The score is drawn first. A pit that play cannot leave may fill many regions with its score.
+        let score = (tactic == Tactic::Seek).then(|| self.draw_score(best, random));
+        let weight = |entry: &Entry| match score {
+            Some(score) if entry.checkpoint.progress.score != score => 0.0,
+            _ => entry.weight(tactic, best, lures),
+        };
+        let index = draw(self.entries.iter().map(weight).collect(), random);
+        let entry = &mut self.entries[index];
         *(if tactic == Tactic::Seek { &mut entry.seeks } else { &mut entry.others }) += 1;
         entry.checkpoint.clone()
     }
+
+    /// Seeking goes on from the highest score, and backs off to lower ones as that fails.
+    fn draw_score(&mut self, best: u32, random: &mut Rng) -> u32 {
+        let mut scores: Vec<_> =
+            self.entries.iter().map(|entry| entry.checkpoint.progress.score).collect();
+        scores.sort_unstable();
+        scores.dedup();
+        let weight = |score: &u32| {
+            let tries = f64::from(self.seeks_by_score.get(score).copied().unwrap_or(0));
+            let cost = (1.0 + f64::from(best - score) / 2.0) * (1.0 + tries / 3.0);
+            1.0 / (cost * cost * cost)
+        };
+        let score = scores[draw(scores.iter().map(weight).collect(), random)];
+        *self.seeks_by_score.entry(score).or_default() += 1;
+        score
+    }
+}
+
+/// An index, with a chance in proportion to its weight.
+fn draw(weights: Vec<f64>, random: &mut Rng) -> usize {
+    let mut left = random.f64() * weights.iter().sum::<f64>();
+    let is_drawn = |&weight: &f64| {
+        left -= weight;
+        left < 0.0
+    };
+    weights.iter().position(is_drawn).unwrap_or(0)
 }
 
 impl Entry {
-    /// Seeking goes on from the furthest play, and backs off as that fails. The others spread out.
     fn weight(&self, tactic: Tactic, best: u32, lures: &[Vec3]) -> f64 {
-        let behind = f64::from(best - self.checkpoint.progress.score);
+        let Checkpoint { progress, place, idle, is_new_ground, .. } = &*self.checkpoint;
         let [seeks, others] = [self.seeks, self.others].map(|tries| f64::from(1 + tries));
         match tactic {
             Tactic::Seek => {
-                let lag = 1.0 + behind / 2.0;
-                // The furthest play may not know the way to where a lesser one has just got.
-                let novelty =
-                    if self.checkpoint.is_new_ground && self.seeks == 0 { 0.0003 } else { 0.0 };
-                novelty + 1.0 / (lag * lag * lag * seeks * seeks)
+                let cost = seeks * (1.0 + idle / if *is_new_ground { 20.0 } else { 5.0 });
+                1.0 / (cost * cost)
             }
             Tactic::Roam => {
-                let is_lured =
-                    lures.iter().any(|lure| lure.distance(self.checkpoint.place) < LURE_RANGE);
-                (if is_lured { 6.0 } else { 1.0 }) / ((1.0 + behind / 10.0) * others * others)
+                let is_lured = lures.iter().any(|lure| lure.distance(*place) < LURE_RANGE);
+                let lag = 1.0 + f64::from(best - progress.score) / 10.0;
+                (if is_lured { 10.0 } else { 1.0 }) / (lag * others * others)
             }
             Tactic::TakeRisks => 1.0 / others,
         }

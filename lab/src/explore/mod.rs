@@ -52,13 +52,13 @@ struct Variant {
 }
 
 const VARIANTS: [Variant; 5] = [
-    Variant { cvars: &[("skill", "3")], start: None, percent: 9 },
-    Variant { cvars: &[("skill", "0")], start: None, percent: 2 },
-    Variant { cvars: &[("coop", "1")], start: Some("info_player_coop"), percent: 3 },
+    Variant { cvars: &[("skill", "3")], start: None, percent: 4 },
+    Variant { cvars: &[("skill", "0")], start: None, percent: 1 },
+    Variant { cvars: &[("coop", "1")], start: Some("info_player_coop"), percent: 2 },
     Variant {
         cvars: &[("deathmatch", "1"), ("timelimit", "1")],
         start: Some("info_player_deathmatch"),
-        percent: 2,
+        percent: 1,
     },
     Variant {
         cvars: &[("deathmatch", "2"), ("teamplay", "1"), ("fraglimit", "2")],
@@ -75,7 +75,7 @@ pub struct Explorer<'a> {
     pub options: Options,
     /// Makes the builtins of one server.
     pub extensions: &'a (dyn Fn() -> Extensions + Sync),
-    /// The budget for a level. The search ends sooner once it has an exit and finds nothing new.
+    /// The budget for a level. Once there is an exit, the search goes on for a sixth of it at most.
     pub frames: u64,
     /// How many threads play one level. It changes no result.
     pub threads: usize,
@@ -113,7 +113,7 @@ impl Explorer<'_> {
     /// Frames in a second of game time, by default. Fewer would make a jump too low for id's levels.
     pub const FPS: f64 = 30.0;
     /// The default budget.
-    pub const FRAMES: u64 = 500_000;
+    pub const FRAMES: u64 = 800_000;
     /// The most threads that one level can keep busy.
     pub const MOST_THREADS: usize = search::WINDOW;
 

@@ -40,6 +40,8 @@ struct Tracked {
 #[derive(Clone)]
 pub(super) struct Progress {
     pub(super) score: u32,
+    /// The game time at which the score last rose.
+    pub(super) scored_at: f64,
     /// Ordered by number.
     tracked: Arc<Vec<Tracked>>,
     /// Hashes of the milestones, and of the errands that have been run.
@@ -75,7 +77,14 @@ impl Progress {
         let tracked: Vec<_> = of_the_map.filter_map(track).collect();
         let done = tracked.iter().map(|each| hash((each.entity.0, each.state))).collect();
         let (tracked, done) = (Arc::new(tracked), Arc::new(done));
-        Self { score: 1, tracked, done, recent: [Entity::WORLD; RECENT], items: 0 }
+        Self {
+            score: 1,
+            scored_at: server.time(),
+            tracked,
+            done,
+            recent: [Entity::WORLD; RECENT],
+            items: 0,
+        }
     }
 
     /// Looks for new milestones, and gives each to `reached` with its entity.
@@ -85,6 +94,7 @@ impl Progress {
         player: Entity,
         mut reached: impl FnMut(Entity, u64),
     ) {
+        let score = self.score;
         for index in 0..self.tracked.len() {
             let Tracked { entity, state: before, changes, worth } = self.tracked[index];
             let is_there = before.is_some() && server.is_live(entity);
@@ -105,6 +115,9 @@ impl Progress {
         let gained = truncate(server.entity(player).items) & (KEYS | WEAPONS) & !self.items;
         self.items |= gained;
         self.score += 20 * (gained & KEYS).count_ones() + 3 * (gained & WEAPONS).count_ones();
+        if self.score > score {
+            self.scored_at = server.time();
+        }
     }
 
     /// Whether this is one of the level's own entities, and has changed.
@@ -130,8 +143,7 @@ impl Progress {
         keys: i32,
     ) -> bool {
         let is_brush = server.entity(entity).solid == Solid::BSP;
-        let has_opened =
-            is_brush && server.entity(entity).target == Str::NULL && self.has_changed(entity);
+        let has_opened = is_brush && self.has_changed(entity);
         (has_opened && errand != Errand::Board)
             || self.done.contains(&Self::errand_hash(server, entity, errand, keys))
     }

@@ -55,6 +55,8 @@ pub(super) struct Search<'a> {
     /// The count of frames when the search last started over, and when it last got further.
     restarted: u64,
     advanced: u64,
+    /// The count when it first reached an exit.
+    finished: Option<u64>,
 }
 
 impl Worker<'_> {
@@ -124,6 +126,7 @@ impl<'a> Search<'a> {
             progress,
             ledger,
             is_new_ground: true,
+            idle: 0.0,
         };
         let copies = 1 + usize::from(follower.is_some());
         let bytes =
@@ -144,6 +147,7 @@ impl<'a> Search<'a> {
             frames: 0,
             restarted: 0,
             advanced: 0,
+            finished: None,
         }))
     }
 
@@ -195,10 +199,12 @@ impl<'a> Search<'a> {
             return true;
         }
         if !self.seeks_exit() {
-            return stalled > (budget / 8).max(LEAST_PATIENCE);
+            let since_exit = self.finished.map_or(0, |finished| self.frames - finished);
+            return since_exit > (budget / 6).max(LEAST_PATIENCE)
+                || stalled > (budget / 10).max(LEAST_PATIENCE);
         }
         // It may have shut a door on itself for good.
-        if stalled > (self.advanced - self.restarted).max(budget / 8) {
+        if stalled > (self.advanced - self.restarted).max(budget / 10) {
             self.furthest = Some(self.furthest().clone());
             self.archive.restart();
             self.knowledge.restart();
@@ -219,7 +225,8 @@ impl<'a> Search<'a> {
         let tactic = turns[self.episodes % turns.len()];
         self.episodes += 1;
         let unused = self.opening.landmarks.iter().filter(|mark| !self.used.contains(&mark.entity));
-        let lures: Vec<Vec3> = unused.map(|mark| mark.place).collect();
+        let lures: Vec<Vec3> =
+            unused.filter(|mark| mark.is_lure()).map(|mark| mark.place).collect();
         let seconds = match tactic {
             // Now and then a long one, for goals that are far apart or take several errands in a row.
             Seek if self.random.u8(..4) == 0 => 90.0,
@@ -261,6 +268,7 @@ impl<'a> Search<'a> {
         self.report.keep_dearest(outcome.dearest);
         if let Some((map, play)) = outcome.exit.filter(|_| self.is_main) {
             self.report.add_exit(map, play);
+            self.finished.get_or_insert(self.frames);
         }
         let after = (
             self.milestones.len(),

@@ -117,11 +117,12 @@ impl Episode<'_, '_> {
             let player = *self.player();
             let distance = player.origin.distance(step.to);
             has_flown |= !has_footing(&player);
-            if distance < nearest - 2.0 || (!has_footing(&player) && player.velocity.z.abs() > 30.0)
-            {
-                (nearest, stalled) = (nearest.min(distance), if has_flown { stalled } else { 0.0 });
+            if distance < nearest - 2.0 {
+                (nearest, stalled) = (distance, if has_flown { stalled } else { 0.0 });
             } else {
-                stalled += self.tick();
+                // A jump takes its time, and more under low gravity.
+                stalled += self.tick()
+                    * if has_footing(&player) { 1.0 } else { self.terrain.gravity / 1400.0 };
             }
             let has_missed = has_flown && has_footing(&player) && step.gait == Gait::Leap;
             if has_missed && (distance > 64.0) || has_footing(&player) && distance > nearest + 160.0

@@ -18,6 +18,7 @@ use fastrand::Rng;
 use glam::{Vec2, Vec3};
 use gunner::Gunner;
 use links::Passage;
+use pegasus_bsp::Contents;
 use pegasus_server::{Action, Fields, Flags, MoveType, Save, Server, Snapshot};
 use pegasus_vm::{Entity, Fault};
 use rustc_hash::FxHashSet;
@@ -28,6 +29,7 @@ pub(super) const PLAYER: Entity = Entity(1);
 pub(super) const RIVAL: Entity = Entity(2);
 /// How long a death, a cutscene or an intermission is sat through.
 const LONGEST_WAIT: f32 = 120.0;
+const LONGEST_IN_LAVA: f32 = 8.0;
 /// A frame that runs this many statements counts as one more against the budget.
 const STATEMENTS_PER_FRAME: u64 = 100_000;
 
@@ -42,6 +44,8 @@ pub(super) struct Checkpoint {
     pub(super) place: Vec3,
     /// Whether nobody had been in its region before.
     pub(super) is_new_ground: bool,
+    /// For how many seconds its play has gone on without scoring.
+    pub(super) idle: f64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -106,6 +110,8 @@ struct Episode<'a, 'twin> {
     discoveries: u32,
     /// Once it may have cheated or left the level, it yields only faults and coverage.
     is_off_the_record: bool,
+    is_hurried: bool,
+    frames_in_lava: u64,
     /// For the coming frame.
     actions: Vec<(Entity, Action)>,
     controls: Controls,
@@ -145,6 +151,8 @@ pub(super) fn play(game: &Game, worker: &mut Worker, job: Job) -> Result<Outcome
         last_checkpoint: first_frame,
         discoveries: 0,
         is_off_the_record: false,
+        is_hurried: false,
+        frames_in_lava: 0,
         actions: Vec::new(),
         controls: Controls::default(),
         gunner: Gunner::default(),
@@ -230,6 +238,12 @@ impl Episode<'_, '_> {
             self.passage.update(self.server, player, (intent.wish, intent.jump), is_new_ground);
         if let Some(link) = link {
             self.learn(Lesson::Link(link));
+        }
+        let is_in_lava = self.server.contents(self.player().origin) == Contents::LAVA;
+        self.frames_in_lava = if is_in_lava { self.frames_in_lava + 1 } else { 0 };
+        // Lava kills, so mappers leave no way out of it.
+        if self.frames_in_lava > self.frames_in(LONGEST_IN_LAVA) && !self.is_off_the_record {
+            return Err(Over);
         }
         if self.play.frames.is_multiple_of(self.frames_in(0.1)) {
             self.look_around(intent);
@@ -328,7 +342,7 @@ impl Episode<'_, '_> {
         let mut found = self.ledger.update(server, |entity| _ = outcome.scored.insert(entity));
         found.extend(self.hazards.update(server, PLAYER, intent.wish));
         self.report(found);
-        if has_footing(self.player()) && !self.hazards.is_lost() {
+        if has_footing(self.player()) && !self.hazards.is_lost() && self.frames_in_lava == 0 {
             self.consider_checkpoint();
         }
     }
@@ -359,6 +373,7 @@ impl Episode<'_, '_> {
             ledger,
             place,
             is_new_ground,
+            idle: self.server.time() - self.progress.scored_at,
         });
     }
 

@@ -4,7 +4,7 @@ use super::controls::{FULL_SPEED, Intent, has_footing, is_grounded, is_swimming}
 use super::gunner::{AXE, is_target};
 use super::links::vehicle;
 use super::{Episode, PLAYER, RIVAL, Turn};
-use crate::explore::nav::{self, Area, Attempt, Errand, Goal, Lesson, is_moving, region};
+use crate::explore::nav::{self, Area, Attempt, Errand, Goal, Goals, Lesson, is_moving, region};
 use crate::explore::progress::keys;
 use glam::{Vec2, Vec3};
 use pegasus_server::{Action, Flags, Solid};
@@ -21,6 +21,7 @@ impl Episode<'_, '_> {
         if self.random.u8(..4) > 0 {
             self.linger(None)?;
         }
+        self.is_hurried = self.random.u8(..4) > 0;
         let mut misses = 0;
         while misses < MOST_MISSES {
             let before = self.gains();
@@ -84,8 +85,15 @@ impl Episode<'_, '_> {
         self.progress.score + self.discoveries
     }
 
-    fn goals(&mut self) -> Vec<Goal> {
-        nav::goals(self.server, PLAYER, &self.progress, &self.knowledge, &mut self.random)
+    fn goals(&mut self) -> Goals {
+        nav::goals(
+            self.server,
+            PLAYER,
+            &self.progress,
+            &self.knowledge,
+            self.is_hurried,
+            &mut self.random,
+        )
     }
 
     /// Plans a way to the best goal, goes there and uses it. Whether it got there.
@@ -145,10 +153,16 @@ impl Episode<'_, '_> {
                 break;
             }
             contacts += u32::from(area.meets(Area::of(player)));
-            let spot = area.nearest_point(player.origin).lerp(area.centre(), 0.1);
+            let spot = if frame < self.frames_in(0.8) {
+                area.approach(player.origin)
+            } else {
+                area.centre()
+            };
             let mut intent = Intent::towards(player, spot);
             let is_overhead = area.low.z > player.absmax.z;
-            intent.jump = is_grounded(player) && contacts == 0 && (is_overhead || frame > 10);
+            intent.jump = is_grounded(player)
+                && contacts == 0
+                && (is_overhead || frame > self.frames_in(0.5));
             // Some triggers fire only for a player who faces their way.
             let has_direction =
                 fields.solid == Solid::TRIGGER && fields.movedir.truncate() != Vec2::ZERO;
@@ -231,8 +245,9 @@ impl Episode<'_, '_> {
     /// Runs, jumps, swims and waits at random, often towards a goal nearby.
     fn wander(&mut self, seconds: f32) -> Turn {
         let (here, end) = (self.player().origin, self.play.frames + self.frames_in(seconds));
-        let mut lures = self.goals();
+        let mut lures = self.goals().all;
         lures.retain(|goal| goal.is_fresh && goal.area.nearest_point(here).distance(here) < 600.0);
+        lures.truncate(3);
         while self.play.frames < end {
             let lure = self.random.choice(&lures).filter(|_| self.random.bool());
             let lure = lure.map(|goal| goal.area.centre());

@@ -34,6 +34,13 @@ pub(in crate::explore) struct Landmark {
     description: String,
 }
 
+impl Landmark {
+    /// Whether it is worth searching around for a way to it.
+    pub(in crate::explore) fn is_lure(&self) -> bool {
+        !matches!(self.role, Role::Door | Role::Counted(MONSTERS))
+    }
+}
+
 /// The level as it began.
 pub(in crate::explore) struct Opening {
     pub(in crate::explore) landmarks: Vec<Landmark>,

@@ -13,6 +13,8 @@ const FAILURE: f32 = 500.0;
 const REPEAT: f32 = 2500.0;
 /// A button is the likeliest to be needed again.
 const REPEAT_BUTTON: f32 = 1000.0;
+/// What a hurried player adds to the price of what can wait.
+const DETOUR: f32 = 4000.0;
 
 /// What to do at a goal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -34,19 +36,29 @@ pub(in crate::explore) struct Goal {
     pub(in crate::explore) is_fresh: bool,
 }
 
-/// All goals, the cheapest first. Chance moves each price, so that no two plans need agree.
+pub(in crate::explore) struct Goals {
+    /// The cheapest first.
+    pub(in crate::explore) all: Vec<Goal>,
+    /// The price of a region where nobody has been.
+    pub(in crate::explore) new_region: f32,
+}
+
+/// Chance moves each price, so that no two plans need agree. A player who `is_hurried` leaves for
+/// last what is unlikely to open the way on: common items and monsters, and empty corners.
 pub(in crate::explore) fn goals(
     server: &Server,
     player: Entity,
     progress: &Progress,
     knowledge: &Knowledge,
+    is_hurried: bool,
     random: &mut Rng,
-) -> Vec<Goal> {
+) -> Goals {
+    let detour = if is_hurried { DETOUR } else { 0.0 };
     let (mut goals, held) = (Vec::new(), keys(server.entity(player)));
     for entity in server.entities().skip(1).filter(|&entity| entity != player) {
         let fields = server.entity(entity);
         for errand in [Errand::Touch, Errand::Shoot, Errand::Board] {
-            let Some(mut price) = first_price(fields, errand) else { continue };
+            let Some(mut price) = first_price(fields, errand, detour) else { continue };
             let is_fresh = !progress.has_done(server, entity, errand, held);
             let failures = knowledge.failures(Attempt::Goal(entity, held));
             if !is_fresh {
@@ -56,8 +68,9 @@ pub(in crate::explore) fn goals(
                 let is_button = errand != Errand::Board
                     && fields.solid != Solid::TRIGGER
                     && fields.target != Str::NULL;
-                price = if is_button { REPEAT_BUTTON } else { REPEAT };
-                price += 2.0 * REPEAT * progress.recency(entity) + FAILURE * failures.sqrt() * 0.5;
+                price = detour + if is_button { REPEAT_BUTTON } else { REPEAT };
+                price += 2.0 * REPEAT * progress.recency(entity)
+                    + FAILURE * if is_button { failures.sqrt() * 0.5 } else { failures };
             } else {
                 price += FAILURE * failures;
             }
@@ -66,17 +79,17 @@ pub(in crate::explore) fn goals(
         }
     }
     goals.sort_by(|a, b| a.price.total_cmp(&b.price));
-    goals
+    Goals { all: goals, new_region: (1000.0 + detour) * (0.5 + random.f32()) }
 }
 
 /// `None` if the errand makes no sense for this entity.
-fn first_price(fields: &Fields, errand: Errand) -> Option<f32> {
+fn first_price(fields: &Fields, errand: Errand, detour: f32) -> Option<f32> {
     let is_creature = fields.flags.any(Flags::MONSTER | Flags::CLIENT);
     let is_brush = fields.solid == Solid::BSP;
     let applies = match errand {
         _ if fields.solid == Solid::NOT => false,
         Errand::Touch => {
-            let is_missile = !is_brush && fields.velocity.truncate().length() > 100.0;
+            let is_missile = !is_brush && fields.velocity.length() > 100.0;
             fields.touch != Func::NULL && !is_creature && !is_missile && !is_waypoint(fields)
         }
         Errand::Shoot => {
@@ -92,9 +105,11 @@ fn first_price(fields: &Fields, errand: Errand) -> Option<f32> {
         () if truncate(fields.items) & KEYS != 0 => 0.0,
         () if fields.target != Str::NULL => 100.0,
         () if is_item && (fields.weapon != 0.0 || fields.items != 0.0) => 300.0,
-        () if is_item || is_creature => 900.0,
+        () if is_item || is_creature => 900.0 + detour,
         // Doors that open by themselves, and the triggers around them, are met on the way to others.
-        () if errand == Errand::Touch && (is_brush || fields.owner != Entity::WORLD) => 1200.0,
+        () if errand == Errand::Touch && (is_brush || fields.owner != Entity::WORLD) => {
+            1200.0 + detour
+        }
         () => 400.0,
     })
 }

@@ -10,7 +10,7 @@ mod steps;
 mod terrain;
 
 use glam::{IVec3, Vec3, Vec3A, vec3};
-pub(super) use goals::{Errand, Goal, goals};
+pub(super) use goals::{Errand, Goal, Goals, goals};
 pub(super) use knowledge::{Attempt, Knowledge, Lesson, Link, LinkKind};
 use pegasus_server::{Fields, MoveType};
 pub(super) use planner::plan;
@@ -66,6 +66,12 @@ impl Area {
 
     pub(super) fn nearest_point(self, place: Vec3) -> Vec3 {
         place.max(self.low.into()).min(self.high.into())
+    }
+
+    /// Where to head for, to touch it from `place`: well inside its edges, since it may lie in a niche.
+    pub(super) fn approach(self, place: Vec3) -> Vec3 {
+        let margin = ((self.high - self.low) / 2.0).min(Vec3A::new(26.0, 26.0, 4.0));
+        Self { low: self.low + margin, high: self.high - margin }.nearest_point(place)
     }
 
     pub(super) fn centre(self) -> Vec3 {

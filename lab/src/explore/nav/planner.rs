@@ -2,7 +2,7 @@
 
 use super::steps::jump_height;
 use super::terrain::Probe;
-use super::{Area, Attempt, Errand, Gait, Goal, Knowledge, RUN_SPEED, Step, Terrain};
+use super::{Area, Attempt, Errand, Gait, Goal, Goals, Knowledge, RUN_SPEED, Step, Terrain};
 use super::{cell, is_moving, region};
 use crate::explore::progress::keys;
 use fastrand::Rng;
@@ -16,8 +16,6 @@ use std::collections::BinaryHeap;
 
 /// Bounds the cost of one plan on a huge map.
 const MOST_NODES: usize = 40_000;
-/// The price of a region where nobody has been.
-const NEW_REGION: f32 = 1000.0;
 const SHOOTING_RANGE: f32 = 1000.0;
 
 pub(in crate::explore) struct Plan {
@@ -32,11 +30,10 @@ struct Node {
     cost: f32,
 }
 
-/// `goals` must have the cheapest first.
 pub(in crate::explore) fn plan(
     server: &Server,
     player: Entity,
-    goals: &[Goal],
+    Goals { all: goals, new_region }: &Goals,
     terrain: &mut Terrain,
     knowledge: &Knowledge,
     random: &mut Rng,
@@ -49,7 +46,7 @@ pub(in crate::explore) fn plan(
     for (index, link) in (0..).zip(&knowledge.links) {
         links.entry(cell(link.from)).or_default().push(Step::new(link.to, Gait::Link(index)));
     }
-    let new_region = NEW_REGION * (0.5 + random.f32());
+    let new_region = *new_region;
     let cheapest = goals.first().map_or(new_region, |goal| goal.price.min(new_region));
 
     let mut nodes = vec![Node { step: Step::new(start, Gait::Walk), previous: 0, cost: 0.0 }];
@@ -78,7 +75,7 @@ pub(in crate::explore) fn plan(
         }
         if cost + new_region < best_total && !knowledge.regions.contains_key(&region(here.to)) {
             let failures = knowledge.failures(Attempt::Visit(region(here.to)));
-            let total = cost + new_region * (1.0 + failures + f32::from(here.is_harmful));
+            let total = cost + new_region * (1.0 + failures + f32::from(here.gait == Gait::Swim));
             if total < best_total && index > 0 {
                 (best, best_total) = (Some((index, None)), total);
             }
@@ -148,17 +145,21 @@ fn can_touch(probe: &mut Probe, step: Step, came_from: Vec3, area: Area) -> bool
     let passed =
         Area::of_player(step.to, if is_fall { step.to.with_z(came_from.z) } else { step.to });
     let jump = jump_height(probe.terrain.gravity);
-    let margin = Vec3A::new(32.0, 32.0, 0.0);
+    let margin = Vec3A::new(48.0, 48.0, 0.0);
     let near = Area { low: passed.low - margin, high: passed.high + margin.with_z(jump) };
     if !near.meets(area) {
         return false;
     }
-    let towards = area.nearest_point(step.to);
+    let towards = area.approach(step.to);
     passed.meets(area)
         || [0.0, STEP_HEIGHT, jump].into_iter().any(|rise| {
             let top = probe.sweep(step.to, step.to + Vec3::Z * rise).end;
-            let end = probe.sweep(top, towards.with_z(top.z)).end;
-            Area::of_player(end, end).meets(area)
+            let corners = [top, top.with_x(towards.x), top.with_y(towards.y)];
+            corners.into_iter().any(|corner| {
+                let corner = probe.sweep(top, corner).end;
+                let end = probe.sweep(corner, towards.with_z(top.z)).end;
+                Area::of_player(end, end).meets(area)
+            })
         })
 }
 
