@@ -30,7 +30,8 @@ fn a_demo_holds_every_frame_and_changes_nothing() {
         let ServerMessage::ServerInfo(info) = &blocks[0][1] else { panic!("{:?}", blocks[0]) };
         assert_eq!(info.protocol.number(), number);
         assert!(blocks[0].contains(&ServerMessage::SetView(2)));
-        assert_eq!(frames(&blocks), 300);
+        // The second bot joins after a second.
+        assert_eq!(frames(&blocks), 300 - 72);
         assert_eq!(blocks.last().unwrap(), &[ServerMessage::Disconnect]);
     }
 }
