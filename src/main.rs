@@ -17,6 +17,7 @@ mod new;
 mod profile;
 mod project;
 mod run;
+mod serve;
 mod test;
 mod trace;
 mod trace_inputs;
@@ -54,6 +55,8 @@ enum Command {
     Disasm(disasm::Arguments),
     /// Compile a mod and run it on a map; with no mod, the built-in demo
     Run(Box<run::Arguments>),
+    /// Let Quake clients play a mod, in real time
+    Serve(Box<serve::Arguments>),
     /// Run each of a mod's tests in a fresh server
     Test(Box<test::Arguments>),
     /// Play each level to its exit, and report the faults and flaws found on the way
@@ -102,13 +105,15 @@ fn join_numbers(arguments: impl Iterator<Item = OsString>) -> Vec<OsString> {
 }
 
 fn execute() -> anyhow::Result<()> {
-    let words = project::with_settings(Arguments::command(), join_numbers(std::env::args_os()))?;
+    let words = serve::add_recorded_flags(join_numbers(std::env::args_os()));
+    let words = project::with_settings(Arguments::command(), words)?;
     match Arguments::parse_from(words).command {
         Command::New(arguments) => new::main(&arguments),
         Command::Init(arguments) => init::main(&arguments),
         Command::Build(arguments) => build::main(&arguments),
         Command::Disasm(arguments) => disasm::main(&arguments),
         Command::Run(arguments) => run::main(&arguments),
+        Command::Serve(arguments) => serve::main(*arguments),
         Command::Test(arguments) => test::main(&arguments),
         Command::Check(arguments) => check::main(&arguments),
         Command::Diff(arguments) => diff::main(*arguments),

@@ -13,7 +13,7 @@ use std::io::{self, Read};
 use std::path::Path;
 pub(crate) use streams::{is_unread, print, report, report_coloured};
 
-const MAX_FILE_BYTES: u64 = 256 << 20;
+pub(crate) const MAX_FILE_BYTES: u64 = 256 << 20;
 
 /// Opens an input, which no output may then replace.
 pub(crate) fn open(path: &Path) -> io::Result<File> {

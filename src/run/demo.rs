@@ -5,6 +5,7 @@ use crate::io::{self, OutputFile};
 use anyhow::{Result, ensure};
 use clap::value_parser;
 use pegasus_lab::Frame;
+use pegasus_net::Overlay;
 use pegasus_protocol::demo::{Block, HEADER};
 use pegasus_protocol::{Protocol, ServerMessage, encode};
 use pegasus_server::{Connection, Packet, Server};
@@ -30,7 +31,7 @@ pub(super) struct Arguments {
     protocol: Option<Protocol>,
 }
 
-fn protocol(text: &str) -> Result<Protocol, &'static str> {
+pub(crate) fn protocol(text: &str) -> Result<Protocol, &'static str> {
     text.parse().ok().and_then(Protocol::from_number).ok_or("expected 15, 666 or 999")
 }
 
@@ -56,7 +57,8 @@ impl Arguments {
         server.connect(client, Connection::LOCAL);
         let mut file = OutputFile::create(path)?;
         file.write(|out| out.write_all(HEADER))?;
-        Ok(Some(Demo { client, protocol, file, maps: BTreeSet::new(), has_ended: false }))
+        let (overlay, maps) = Default::default();
+        Ok(Some(Demo { client, protocol, file, overlay, maps, has_ended: false }))
     }
 }
 
@@ -65,6 +67,7 @@ pub(super) struct Demo {
     client: Entity,
     protocol: Protocol,
     file: OutputFile,
+    overlay: Overlay,
     /// The files of the levels so far.
     maps: BTreeSet<String>,
     has_ended: bool,
@@ -72,7 +75,9 @@ pub(super) struct Demo {
 
 impl Demo {
     fn write_packets(&mut self, server: &mut Server) -> Result<()> {
-        for Packet { view, messages, .. } in server.take_packets(self.client) {
+        let mut packets = server.take_packets(self.client);
+        self.overlay.draw(server, self.client, self.protocol, &mut packets);
+        for Packet { view, messages, .. } in packets {
             if self.has_ended {
                 break;
             }

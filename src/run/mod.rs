@@ -12,15 +12,15 @@ mod summary;
 
 use crate::io::{self, OutputFile};
 use anyhow::{Context, Result};
+pub(crate) use demo::protocol;
 pub(crate) use logs::Logs;
 use logs::Unmatched;
 use pegasus_lab::Coverage;
 use pegasus_server::Selector;
-pub(crate) use play::{Instrument, play};
+pub(crate) use play::{Instrument, Outputs, play};
 pub(crate) use setup::{Setup, assignment, frame_rate};
 use std::path::PathBuf;
-use summary::Summary;
-pub(crate) use summary::notes_text;
+pub(crate) use summary::{Summary, notes_text};
 
 /// What follows the demo when it was given no flags.
 const NEXT_STEPS: &str = "

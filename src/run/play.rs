@@ -6,6 +6,7 @@ use crate::io::{self, OutputFile};
 use anyhow::{Context, Result};
 use pegasus_lab::{Frame, Session};
 use pegasus_server::Server;
+use std::path::Path;
 
 /// When nobody reads its output, a run goes on to find its exit status, if the end is this near.
 const MAX_UNREAD_FRAMES: u64 = 100_000;
@@ -33,36 +34,56 @@ pub(crate) fn play(
     logs: &Logs,
     first: impl Instrument,
 ) -> Result<Result<()>> {
-    let mut instruments: Vec<Box<dyn Instrument + '_>> =
-        logs.instruments(&mut session.server, title)?;
-    instruments.insert(0, Box::new(first));
-    let save = OutputFile::if_named(&logs.save)?;
-    let outcome = each_frame(session, title, setup.frames, |server, frame| {
-        io::print(&frame.console)?;
-        instruments.iter_mut().try_for_each(|instrument| instrument.record(server, frame))
-    })?;
-    let output = session.take_output();
-    io::print(&output.console)?;
-    for mut instrument in instruments {
-        if let Err(fault) = &outcome {
-            instrument.record_fault(&session.server, &output, fault);
-        }
-        instrument.finish(&mut session.server)?;
-    }
-    io::report(&summary::notes(&session.server));
+    let mut outputs = Outputs::open(logs, &mut session.server, title)?;
+    outputs.instruments.insert(0, Box::new(first));
+    let outcome =
+        each_frame(session, title, setup.frames, |server, frame| outputs.record(server, frame))?;
+    outputs.finish(session, &outcome)?;
     if setup.audit_traces {
         io::report(&audit::text(session.server.extension()));
     }
-    match (&outcome, save.zip(logs.save.as_ref())) {
-        (Ok(()), Some((file, _))) => file.finish_with(session.server.save())?,
-        (Err(_), Some((_, path))) => io::report(&format!(
-            "note: {} is not written, as the fault left a frame half done; \
-             to save before it, use fewer --frames\n",
-            path.display()
-        )),
-        (_, None) => {}
-    }
     Ok(outcome)
+}
+
+/// Where a game's frames go: the mod's text, the instruments, and at the end the notes and a save.
+pub(crate) struct Outputs<'a> {
+    instruments: Vec<Box<dyn Instrument + 'a>>,
+    save: Option<(OutputFile, &'a Path)>,
+}
+
+impl<'a> Outputs<'a> {
+    pub(crate) fn open(logs: &'a Logs, server: &mut Server, title: &str) -> Result<Self> {
+        let instruments = logs.instruments(server, title)?;
+        Ok(Self { instruments, save: OutputFile::if_named(&logs.save)?.zip(logs.save.as_deref()) })
+    }
+
+    pub(crate) fn record(&mut self, server: &mut Server, frame: &Frame) -> Result<()> {
+        io::print(&frame.console)?;
+        self.instruments.iter_mut().try_for_each(|instrument| instrument.record(server, frame))
+    }
+
+    /// `outcome` is the fault that ended the game, if one did.
+    pub(crate) fn finish(self, session: &mut Session, outcome: &Result<()>) -> Result<()> {
+        let output = session.take_output();
+        io::print(&output.console)?;
+        for mut instrument in self.instruments {
+            if let Err(fault) = outcome {
+                instrument.record_fault(&session.server, &output, fault);
+            }
+            instrument.finish(&mut session.server)?;
+        }
+        io::report(&summary::notes(&session.server));
+        match (outcome, self.save) {
+            (Ok(()), Some((file, _))) => file.finish_with(session.server.save())?,
+            (Err(_), Some((_, path))) => io::report(&format!(
+                "note: {} is not written, as the fault left a frame half done; \
+                 to save before it, use fewer --frames\n",
+                path.display()
+            )),
+            (_, None) => {}
+        }
+        Ok(())
+    }
 }
 
 /// Starts the level, which is frame 0, and runs the frames after it. The outer error is `visit`'s,

@@ -23,10 +23,10 @@ pub(crate) struct Setup {
     /// A .bsp or .map file, or a map's name in the game folders. `run` takes several, or a folder of
     /// them [default: the mod's start, or the demo's barn]
     #[arg(long)]
-    map: Vec<PathBuf>,
+    pub(crate) map: Vec<PathBuf>,
     /// Start from a saved game, on its map unless --map says where that is
     #[arg(long, value_name = "FILE.sav")]
-    load: Option<PathBuf>,
+    pub(crate) load: Option<PathBuf>,
     /// How many frames to run
     #[arg(long, value_name = "N", default_value_t = 720)]
     pub(crate) frames: u64,
@@ -38,22 +38,22 @@ pub(crate) struct Setup {
     seed: Vec<u32>,
     /// How many client slots the server has; this does not turn deathmatch on
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u32).range(1..=255))]
-    clients: u32,
+    pub(crate) clients: u32,
     /// Add players that explore, fight and respawn. They take the last slots, adding any they need
     #[arg(long, value_name = "N", default_value_t = 0, value_parser = value_parser!(u32).range(..255))]
-    bots: u32,
+    pub(crate) bots: u32,
     /// Set or create a cvar
     #[arg(long = "set", value_name = "CVAR=VALUE", value_parser = assignment)]
     cvars: Vec<(String, String)>,
     /// A script of what players do: FRAME CLIENT VERB ARGUMENTS on each line
     #[arg(long, value_name = "FILE")]
-    input: Option<PathBuf>,
+    pub(crate) input: Option<PathBuf>,
     /// How everything that moves meets the level
     #[arg(long, value_enum, default_value_t = CollisionName::Hull)]
     collision: CollisionName,
     /// Judge each trace and monster step by the exact sweep, and list stuck monsters
     #[arg(long)]
-    pub(super) audit_traces: bool,
+    pub(crate) audit_traces: bool,
     /// What runs the QuakeC
     #[arg(long, value_enum, default_value_t = EngineName::Auto)]
     engine: EngineName,

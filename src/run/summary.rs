@@ -35,7 +35,7 @@ pub(crate) fn notes_text(place: &str, notes: &BTreeMap<Note, u64>) -> String {
 }
 
 /// A finished run's figures. Times are a frame's, in microseconds.
-pub(super) struct Summary {
+pub(crate) struct Summary {
     /// The level on which it ended.
     pub(super) map: String,
     seed: u32,
@@ -55,7 +55,7 @@ pub(super) struct Summary {
 }
 
 impl Summary {
-    pub(super) fn of(session: &Session) -> Self {
+    pub(crate) fn of(session: &Session) -> Self {
         let (cost, server) = (session.cost(), &session.server);
         Self {
             map: server.level().name.clone(),
@@ -75,7 +75,7 @@ impl Summary {
         }
     }
 
-    pub(super) fn to_text(&self, title: &str) -> String {
+    pub(crate) fn to_text(&self, title: &str) -> String {
         let Self { fps, frames, mean, p99, worst, quakec, engine, statements, entities, .. } =
             *self;
         let played = counted(frames as usize, "frame");

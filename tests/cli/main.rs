@@ -3,7 +3,6 @@
 mod build;
 mod builtins;
 mod collision;
-#[allow(dead_code, reason = "demos need only part of it")]
 mod darkplaces;
 mod debugging;
 mod demos;
@@ -19,6 +18,7 @@ mod reports;
 mod run;
 mod runaway;
 mod saves;
+mod serve;
 mod snapshots;
 mod testing;
 mod tracebox;
