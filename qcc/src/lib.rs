@@ -1,4 +1,4 @@
-//! A QuakeC compiler: id's language and most of fteqcc's, to a version 6 `progs.dat`.
+//! A QuakeC compiler: id's language and fteqcc's, to a version 6 `progs.dat`.
 //!
 //! It opens no files and prints nothing. [`compile`] asks its caller for each file, and
 //! [`compile_text`] takes a whole program as one text:

@@ -8,7 +8,7 @@ use pegasus_text::readable;
 /// How much of a long line is shown on each side of a label, and within it.
 const CONTEXT_BYTES: u32 = 160;
 
-/// An error has been reported, and the work in hand is given up.
+/// An error has been reported, and the declaration or statement that holds it is given up.
 #[derive(Debug)]
 pub(crate) struct Failed;
 
@@ -57,7 +57,7 @@ pub(crate) struct Report {
     pub(crate) enabled: Vec<Warning>,
     /// A limit was passed, and every stage should end as soon as it can.
     pub(crate) stopped: bool,
-    /// A file is missing, so there is no telling which names are declared.
+    /// A file or a branch could not be read, so unknown names are not reported: it may declare them.
     pub(crate) incomplete: bool,
 }
 

@@ -24,14 +24,14 @@ pub(crate) fn only_names_lists(program: &Program) -> bool {
     program.progs.functions.len() <= 1 && !program.other_sources.is_empty()
 }
 
-/// Of the lists that `program` names, the server's; or else the first that does not compile.
+/// Of the lists that `program` names, the server's; or else the first that does not compile, or the first.
 pub(crate) fn server_list(
     program: &Program,
     entry: &Path,
     arguments: &CompileArguments,
 ) -> Result<PathBuf> {
-    let mut broken = None;
-    for list in other_lists(program, entry)? {
+    let (mut broken, lists) = (None, other_lists(program, entry)?);
+    for list in lists.iter().cloned() {
         match arguments.compile(&list)?.program.map(|program| program.progs) {
             Some(progs)
                 if progs.functions.iter().any(|it| progs.string(it.name) == b"worldspawn") =>
@@ -42,6 +42,5 @@ pub(crate) fn server_list(
             None => _ = broken.get_or_insert(list),
         }
     }
-    broken
-        .with_context(|| format!("{} names no source list that has a worldspawn", entry.display()))
+    broken.or(lists.into_iter().next()).context("no other source list is named")
 }

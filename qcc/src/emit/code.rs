@@ -202,8 +202,8 @@ impl Code {
         self.push(op, [test, Slot { space: Space::Label, index }, Slot::NULL]);
     }
 
-    /// Finds where each temporary is used.
-    pub(super) fn survey_temporaries(&mut self) {
+    /// Finds the first and last use of each temporary, and whether a call lies between them.
+    pub(super) fn find_live_ranges(&mut self) {
         self.temporaries.iter_mut().for_each(|temporary| temporary.mentions = 0);
         let mut calls = 0;
         for (at, instruction) in (0..).zip(&self.instructions) {

@@ -23,7 +23,7 @@ impl Code {
         if self.labels.is_empty() {
             return;
         }
-        self.survey_temporaries();
+        self.find_live_ranges();
         let mut labelled = vec![false; self.len()];
         self.labels.iter().for_each(|&at| labelled[at as usize] = true);
         for at in 0..self.len() {

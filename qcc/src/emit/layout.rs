@@ -30,7 +30,7 @@ fn place_temporaries(code: &mut Code) -> [u32; 2] {
     if code.temporaries.is_empty() {
         return [0, code.local_words];
     }
-    code.survey_temporaries();
+    code.find_live_ranges();
 
     let mut pools = [Pool::default(), Pool { words: code.local_words, ..Pool::default() }];
     for (at, instruction) in (0..).zip(&code.instructions) {

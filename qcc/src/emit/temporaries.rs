@@ -10,7 +10,7 @@ impl Code {
         if self.temporaries.is_empty() {
             return;
         }
-        self.survey_temporaries();
+        self.find_live_ranges();
         // Instructions from here on run in a row, with no call, jump or label among them.
         let mut straight_from = 0;
         let mut labelled = vec![false; if self.labels.is_empty() { 0 } else { self.len() }];

@@ -43,7 +43,7 @@ pub(super) struct Accessors {
     error: Option<[Slot; 2]>,
     /// The global that holds each function. A local column is told apart by its function's number.
     made: FxHashMap<(Column, Access, usize), Slot>,
-    /// Those that the function in hand was the first to call. They are built once it has a frame.
+    /// Those that the current function was the first to call. They are built once it has a frame.
     waiting: Vec<(Column, Access, u32)>,
     pub(super) owner: usize,
 }

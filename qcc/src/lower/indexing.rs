@@ -59,7 +59,7 @@ impl Lowerer<'_> {
         }
     }
 
-    /// A use of `name`, which is the expression or the type in hand.
+    /// A use of `name`, which is the current expression or type.
     #[inline]
     pub(super) fn index_use(&mut self, key: Key, name: Name) {
         if let Some(index) = &mut self.index {
@@ -109,7 +109,7 @@ impl Lowerer<'_> {
         }
     }
 
-    /// The expression in hand is `owner::member`.
+    /// The current expression is `owner::member`.
     pub(super) fn index_enumerator_use(&mut self, owner: Name, member: Name) {
         let Some(index) = &mut self.index else { return };
         let (Span { start, end }, text) = (self.code.span, (self.sources, self.names));

@@ -109,14 +109,14 @@ struct Lowerer<'a> {
     deferred: Vec<globals::Deferred>,
     /// Each file's name as a string, or 0.
     file_names: Vec<u32>,
-    /// The expression in hand must be constant, and a store sets a global's first value.
+    /// The current expression must be constant, and a store sets a global's first value.
     constant: bool,
     depth: u32,
     /// The work so far: earlier functions' statements before optimising, and what was [spent](Self::spend).
     statements: usize,
 }
 
-/// What is known of the function in hand.
+/// What is known of the function that is being compiled.
 #[derive(Default)]
 struct Function {
     ident: Option<Ident>,
@@ -168,7 +168,7 @@ impl Lowerer<'_> {
         self.code.span = span;
     }
 
-    /// Reports an error in the expression or statement in hand.
+    /// Reports an error in the current expression or statement.
     #[cold]
     fn error(&mut self, message: impl Into<String>) -> &mut Problem {
         self.report.error(self.code.span, message)
@@ -202,7 +202,7 @@ impl Lowerer<'_> {
         self.report.too_deep(span)
     }
 
-    /// Counts work on whole arrays and structs, which a few words of source can ask for.
+    /// Counts work towards the limit on statements. A short line of source can copy a huge array.
     fn spend(&mut self, words: u32) -> Checked {
         self.statements += words as usize;
         self.check_size()

@@ -76,7 +76,7 @@ pub(super) struct Scope {
     /// Names whose declaration failed.
     pub(super) broken: FxHashSet<Name>,
     autoproto: bool,
-    /// The item in hand, and its file.
+    /// The current item, and its file.
     pub(super) item: u32,
     pub(super) file: usize,
 }
@@ -111,7 +111,7 @@ impl Scope {
             types: FxHashMap::default(),
             enumerators: FxHashMap::default(),
             defaults: FxHashMap::default(),
-            broken: tree.doubtful.clone(),
+            broken: tree.maybe_declared.clone(),
             autoproto,
             item: 0,
             file: 0,
@@ -225,16 +225,22 @@ impl Lowerer<'_> {
         name: Name,
         find: impl Fn(&Scope, Name) -> Option<SymbolId>,
     ) -> Option<(SymbolId, Value)> {
-        if let Some(id) = find(&self.scope, name) {
-            return Some((id, self.scope[id].value));
-        }
-        let (whole, part) = self.scope.part_of(name)?;
-        let id = find(&self.scope, whole)?;
-        let Symbol { value, has_part_fields, .. } = self.scope[id];
-        let Place::Slot(slot) = value.place else { return None };
+        let own = find(&self.scope, name).map(|id| (id, self.scope[id].value));
+        let Some((whole, part)) = self.scope.part_of(name) else { return own };
+        // Of a vector and a variable with the name of one of its parts, the later hides the other.
+        let whole = find(&self.scope, whole).filter(|id| own.is_none_or(|(own, _)| own.0 < id.0));
+        whole.and_then(|id| Some((id, self.vector_part(id, part)?))).or(own)
+    }
+
+    fn vector_part(&self, vector: SymbolId, part: u8) -> Option<Value> {
+        let Symbol { value, has_part_fields, .. } = self.scope[vector];
         let ty = if has_part_fields { self.types.float_field } else { Ty::FLOAT };
-        (has_part_fields || value.ty == Ty::VECTOR)
-            .then_some((id, Value::at(ty, slot.plus(part.into()))))
+        match value.place {
+            _ if !has_part_fields && value.ty != Ty::VECTOR => None,
+            Place::Slot(slot) => Some(Value::at(ty, slot.plus(part.into()))),
+            Place::Literal(words) => Some(Value::literal(ty, [words[usize::from(part)], 0, 0])),
+            _ => None,
+        }
     }
 
     /// After a dot, a local counts only if it is a field: `self.speed = speed` is common.

@@ -106,7 +106,7 @@ impl Tokens<'_, '_> {
         if let Some(known) = self.other_spelling(name) {
             return self.frames.defined[&known].0;
         }
-        if !self.doubtful.contains(&name) {
+        if !self.maybe_declared.contains(&name) {
             let names = &self.session.names;
             let known = self.frames.defined.keys().map(|&known| names.text(known));
             let spelling = closest(names.text(name), known).map(|known| format!("${known}"));

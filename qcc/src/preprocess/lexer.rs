@@ -249,7 +249,8 @@ impl<'a> Lexer<'a> {
             *self.at += slash + 1;
         } else {
             *self.at = self.text.len();
-            self.invalid(from, "this comment is never closed");
+            let message = "this comment is never closed, and runs to the end of the file".into();
+            self.report.warn(Warning::Malformed, self.span_from(from), message);
         }
     }
 

@@ -43,7 +43,9 @@ impl Tokens<'_, '_> {
         let is_path = |letter: char| !letter.is_ascii_punctuation() || "./\\:_-~".contains(letter);
         if !first || ["qc", "qh", "h"].iter().any(|end| has_extension(&word, end)) {
             self.include(word.as_bytes(), span);
-        } else if word.chars().all(is_path) && word.rfind('.').is_some_and(|dot| dot > 0) {
+        } else if has_extension(&word, "dat")
+            || word.chars().all(is_path) && word.rfind('.').is_some_and(|dot| dot > 0)
+        {
             self.set_output(word.as_bytes(), span);
         } else {
             // It is no list after all, but code with directives at its head.

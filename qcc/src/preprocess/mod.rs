@@ -22,7 +22,7 @@ use lexer::Lexer;
 pub(crate) use pragmas::Pragmas;
 use rustc_hash::FxHashSet;
 
-/// What the words of a file mean, for now.
+/// How the words of a file are read: as QuakeC, or as the names in a source list.
 #[derive(Clone, Copy, PartialEq)]
 enum Mode {
     Code,
@@ -45,7 +45,7 @@ pub(crate) struct Tokens<'a, 'r> {
     pub(crate) flags: Flags,
     /// Names that were seen in text that could not be parsed. It may have declared them, so their
     /// use is no further error.
-    pub(crate) doubtful: FxHashSet<Name>,
+    pub(crate) maybe_declared: FxHashSet<Name>,
     read: &'a mut Read<'r>,
     cursor: Cursor,
     /// The files to go back to, the next one last.
@@ -78,7 +78,7 @@ impl<'a, 'r> Tokens<'a, 'r> {
             session,
             pragmas: Pragmas { output: list::DEFAULT_OUTPUT.into(), ..Pragmas::default() },
             flags: Flags::NONE,
-            doubtful: FxHashSet::default(),
+            maybe_declared: FxHashSet::default(),
             read,
             // A placeholder, which the first file replaces.
             cursor: Cursor { file: usize::MAX, at: 0, mode: Mode::Code },

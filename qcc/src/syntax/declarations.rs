@@ -17,18 +17,27 @@ impl Parser<'_, '_> {
         }
         self.at_type(0)
             && match (self.token, self.peek(1)) {
-                // A function's type, or a call of a function that has a type's name.
-                (Token::Name(_), Token::OpenParen) => match self.peek(2) {
-                    Token::CloseParen => matches!(self.peek(3), Token::Name(_) | Token::OpenParen),
-                    Token::Name(word) if Qualifiers::of_word(word.keyword()).is_some() => true,
-                    _ => self.at_type(2),
-                },
+                (Token::Name(_), Token::OpenParen) => self.at_parameters(1, Token::OpenParen),
                 (Token::Name(_), next) => {
                     matches!(next, Token::Name(_) | Token::OpenBrace | Token::STAR)
                         || next == Token::Colon && self.at_type(2)
                 }
                 _ => true,
             }
+    }
+
+    /// After a type's name, whether the `(` this far ahead starts parameters, and not the arguments
+    /// of a function of that name. An empty pair does if a name or `follower` comes next.
+    pub(super) fn at_parameters(&mut self, distance: usize, follower: Token) -> bool {
+        match (self.peek(distance + 1), self.peek(distance + 2)) {
+            (Token::CloseParen, next) => matches!(next, Token::Name(_)) || next == follower,
+            (Token::Name(word), Token::Name(_) | Token::Dot)
+                if Qualifiers::of_word(word.keyword()).is_some() =>
+            {
+                true
+            }
+            _ => self.at_type(distance + 1),
+        }
     }
 
     /// The qualifier that the current word is, if more of a declaration follows it.

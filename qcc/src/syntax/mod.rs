@@ -41,8 +41,8 @@ pub(crate) fn parse(tokens: Tokens) -> (Tree, Pragmas) {
         depth: 0,
     };
     parser.program();
-    let Tokens { doubtful, pragmas, .. } = parser.tokens;
-    (Tree { doubtful, ..parser.tree }, pragmas)
+    let Tokens { maybe_declared, pragmas, .. } = parser.tokens;
+    (Tree { maybe_declared, ..parser.tree }, pragmas)
 }
 
 struct Parser<'a, 'r> {

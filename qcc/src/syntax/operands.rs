@@ -54,7 +54,8 @@ impl Parser<'_, '_> {
                 (Token::Name(_), Token::STAR) => {
                     matches!(self.peek(3), Token::CloseParen | Token::STAR)
                 }
-                (Token::Name(_), next) => matches!(next, Token::OpenParen | Token::Name(_)),
+                (Token::Name(_), Token::OpenParen) => self.at_parameters(2, Token::CloseParen),
+                (Token::Name(_), next) => matches!(next, Token::Name(_)),
                 (Token::Ellipsis, Token::OpenParen) => false,
                 _ => true,
             }

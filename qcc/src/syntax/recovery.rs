@@ -76,7 +76,7 @@ impl Parser<'_, '_> {
             ended = matches!(self.token, Token::Semicolon | Token::CloseBrace);
             self.advance();
         }
-        self.doubt_names_since(start);
+        self.excuse_names_since(start);
     }
 
     /// Passes over the rest of a statement, with any `else` that belongs to it.
@@ -92,15 +92,15 @@ impl Parser<'_, '_> {
                 break;
             }
         }
-        self.doubt_names_since(start);
+        self.excuse_names_since(start);
     }
 
     /// The skipped text may have declared any name in it, so none of those is reported as unknown.
-    fn doubt_names_since(&mut self, start: Span) {
+    fn excuse_names_since(&mut self, start: Span) {
         let Session { sources, names, .. } = &*self.tokens.session;
         let text = sources.text(start.to(self.previous));
         let words = text.split(|&byte| !byte.is_ascii_alphanumeric() && byte != b'_');
-        self.tokens.doubtful.extend(words.filter_map(|word| names.find(word)));
+        self.tokens.maybe_declared.extend(words.filter_map(|word| names.find(word)));
     }
 
     fn index_syntax_error(&mut self, start: Span) {

@@ -27,7 +27,7 @@ pub(crate) struct Tree {
     /// Each name that is assigned to, in whole or in part, in any scope.
     pub(crate) assigned: FxHashSet<Name>,
     /// Names in text that could not be parsed, and may have declared them.
-    pub(crate) doubtful: FxHashSet<Name>,
+    pub(crate) maybe_declared: FxHashSet<Name>,
     pub(crate) has_accessors: bool,
 }
 

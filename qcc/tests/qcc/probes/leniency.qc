@@ -15,6 +15,9 @@ float retyped;
 float REPLACED = 2;
 string retyped = "text";
 
+float(float f) int = { return f | 0; };
+float place_x;
+vector place = '8 0 0';
 void() later = {};
 float() one = { return 1; };
 void() relay = { return one(); };
@@ -32,6 +35,8 @@ void() main =
 	expect(sum(f) + limit, 12);
 	expect_vector(v + 1, '4 4 4');
 	expect(v == f, 1);
+	const vector fixed = '1 2 3';
+	expect((int(2.5) + fixed_z) * place_x, 40);
 	one() = 5;
 	expect(one(), 1);
 	expect(either(2) + REPLACED + named_as_types(e, 1), 8);
