@@ -3,11 +3,14 @@
 use pegasus_progs::{Def, Kind};
 use pegasus_server::{Selector, Server, Value, whole_fields};
 use pegasus_text::readable;
-use pegasus_vm::{Entity, Vm};
+use pegasus_vm::{Entity, Str, Vm};
+use rustc_hash::FxHashSet;
 use std::io::{self, Write};
 
 /// Words are compared this many at a time, since few of them change.
-const CHUNK: usize = 16;
+const CHUNK: usize = 32;
+/// The text of 2 to the power of this many floats is kept.
+const FLOAT_BITS: u32 = 10;
 
 /// An entity as the log last showed it.
 #[derive(Default)]
@@ -27,6 +30,43 @@ pub struct StateLog {
     entities: Vec<Selector>,
     shown: Vec<Option<Shown>>,
     strings_version: u64,
+    /// Every string that a field has been shown with. Most that change are in no field.
+    shown_strings: FxHashSet<Str>,
+    floats: FloatTexts,
+}
+
+/// Formatting a float takes longer than the rest of its row, and most have come up just before.
+struct FloatTexts(Vec<(u32, Vec<u8>)>);
+
+impl FloatTexts {
+    fn of(&mut self, float: f32) -> io::Result<&[u8]> {
+        let slot = float.to_bits().wrapping_mul(0x9e37_79b9) >> (32 - FLOAT_BITS);
+        let (bits, text) = &mut self.0[slot as usize];
+        if std::mem::replace(bits, float.to_bits()) != float.to_bits() {
+            text.clear();
+            write!(text, "{}", Value::Float(float))?;
+        }
+        Ok(text)
+    }
+
+    fn write(&mut self, value: Value, out: &mut impl Write) -> io::Result<()> {
+        match value {
+            Value::Float(float) => out.write_all(self.of(float)?),
+            Value::Vector(vector) => {
+                for part in [vector.x, vector.y] {
+                    out.write_all(self.of(part)?)?;
+                    out.write_all(b" ")?;
+                }
+                out.write_all(self.of(vector.z)?)
+            }
+            Value::Text(text)
+                if text.iter().all(|byte| byte.is_ascii_alphanumeric() || *byte == b'_') =>
+            {
+                out.write_all(text)
+            }
+            other => write!(out, "{other}"),
+        }
+    }
 }
 
 impl StateLog {
@@ -42,6 +82,8 @@ impl StateLog {
             fields_at: Vec::new(),
             shown: Vec::new(),
             strings_version: 0,
+            shown_strings: FxHashSet::default(),
+            floats: FloatTexts(vec![(0, b"0".into()); 1 << FLOAT_BITS]),
         })
     }
 
@@ -65,15 +107,20 @@ impl StateLog {
         if self.fields_at.is_empty() {
             self.index_fields(vm);
         }
-        let strings_changed = self.strings_version != vm.strings_version();
+        let strings_changed = vm
+            .strings_written_since(self.strings_version)
+            .any(|string| self.shown_strings.contains(&string));
         self.strings_version = vm.strings_version();
         self.shown.resize_with(vm.entity_count().max(self.shown.len()), || None);
-        let mut suspects = Vec::new();
+        let (mut suspects, mut start, mut rows) =
+            (Vec::new(), Vec::new(), Vec::with_capacity(1 << 13));
+        write!(start, "{frame}\t")?;
+        let (frame_bytes, mut changed) = (start.len(), Vec::new());
         for (number, shown) in (0..).zip(&mut self.shown) {
             let entity = Entity(number);
             if !server.is_live(entity) {
                 if shown.take().is_some() {
-                    writeln!(out, "{frame}\t{number}\t@free\t")?;
+                    writeln!(rows, "{frame}\t{number}\t@free\t")?;
                 }
                 continue;
             }
@@ -92,22 +139,31 @@ impl StateLog {
                 suspects.extend(shown.strings.iter().map(|(field, _)| *field));
             }
             if std::mem::replace(&mut shown.version, version) != version {
-                differences(&shown.words, words, |word| suspects.extend(&self.fields_at[word]));
+                differences(&shown.words, words, &mut changed);
+                suspects.extend(changed.iter().flat_map(|&word| &self.fields_at[word]));
                 suspects.sort_unstable();
                 suspects.dedup();
             }
+            start.truncate(frame_bytes);
             for &field in &suspects {
                 let (name, def) = &self.fields[field];
+                if def.kind == Kind::String {
+                    self.shown_strings.insert(Str(words[usize::from(def.offset)]));
+                }
                 if let Some(value) = shown.change(vm, field, *def, words) {
-                    writeln!(out, "{frame}\t{number}\t{name}\t{value}")?;
+                    if start.len() == frame_bytes {
+                        write!(start, "{number}\t")?;
+                    }
+                    rows.extend_from_slice(&start);
+                    rows.extend_from_slice(name.as_bytes());
+                    rows.push(b'\t');
+                    self.floats.write(value, &mut rows)?;
+                    rows.push(b'\n');
                 }
             }
-            for &field in &suspects {
-                let span = span(self.fields[field].1);
-                shown.words[span.clone()].copy_from_slice(&words[span]);
-            }
+            changed.drain(..).for_each(|word| shown.words[word] = words[word]);
         }
-        Ok(())
+        out.write_all(&rows)
     }
 
     fn index_fields(&mut self, vm: &Vm) {
@@ -149,14 +205,19 @@ fn span(def: Def) -> std::ops::Range<usize> {
     usize::from(def.offset)..usize::from(def.offset) + def.kind.words()
 }
 
-/// Visits each index at which two lists of words differ.
-fn differences(old: &[u32], new: &[u32], mut visit: impl FnMut(usize)) {
-    let differ = |&word: &usize| old[word] != new[word];
+/// Lists each index at which two lists of words differ.
+fn differences(old: &[u32], new: &[u32], found: &mut Vec<usize>) {
     let (old_chunks, new_chunks) = (old.as_chunks::<CHUNK>().0, new.as_chunks::<CHUNK>().0);
     for (start, (old, new)) in (0..).step_by(CHUNK).zip(old_chunks.iter().zip(new_chunks)) {
         if old.iter().zip(new).fold(0, |any, (old, new)| any | (old ^ new)) != 0 {
-            (start..start + CHUNK).filter(differ).for_each(&mut visit);
+            // A mask, since which of the words differ cannot be predicted.
+            let mut mask =
+                (0..CHUNK).fold(0, |mask, at| mask | u32::from(old[at] != new[at]) << at);
+            while mask != 0 {
+                found.push(start + mask.trailing_zeros() as usize);
+                mask &= mask - 1;
+            }
         }
     }
-    (old_chunks.len() * CHUNK..old.len()).filter(differ).for_each(visit);
+    found.extend((old_chunks.len() * CHUNK..old.len()).filter(|&word| old[word] != new[word]));
 }

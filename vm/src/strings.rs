@@ -28,6 +28,8 @@ pub(crate) struct Strings {
     bytes: usize,
     /// How often a made string has been written.
     version: u64,
+    /// For each slot that there has ever been, the version at which it last changed or vanished.
+    written_at: Vec<u64>,
     /// For each group of made strings, a snapshot's copy of it if it has not changed since.
     copies: Vec<Option<Arc<[Made]>>>,
 }
@@ -59,6 +61,7 @@ impl Strings {
             free: Vec::new(),
             bytes: 0,
             version: 0,
+            written_at: Vec::new(),
             copies: Vec::new(),
         }
     }
@@ -70,6 +73,7 @@ impl Strings {
         self.bytes = 0;
         self.copies.clear();
         self.version += 1;
+        self.written_at.fill(self.version);
     }
 
     pub(crate) fn save(&mut self) -> SavedStrings {
@@ -97,6 +101,7 @@ impl Strings {
         self.free.clone_from(&saved.free);
         self.bytes = saved.bytes;
         self.version += 1;
+        self.written_at[count..].fill(self.version);
     }
 
     /// Where a string's bytes start. The error is the handle, if it is no string.
@@ -131,6 +136,8 @@ impl Strings {
         padded.extend_from_slice(&[0; PADDING]);
         self.starts[slot] = padded.as_ptr() as usize;
         self.version += 1;
+        self.written_at.resize(self.written_at.len().max(slot + 1), 0);
+        self.written_at[slot] = self.version;
         if let Some(copy) = self.copies.get_mut(slot / GROUP) {
             *copy = None;
         }
@@ -192,6 +199,14 @@ impl Vm {
     #[inline]
     pub fn strings_version(&self) -> u64 {
         self.strings.version
+    }
+
+    /// The made strings that may read otherwise than at an earlier
+    /// [`strings_version`](Self::strings_version).
+    pub fn strings_written_since(&self, version: u64) -> impl Iterator<Item = Str> {
+        let slots =
+            if version == self.strings.version { &[][..] } else { &self.strings.written_at };
+        (0u32..).zip(slots).filter(move |&(_, &at)| at > version).map(|(slot, _)| Str(!slot))
     }
 
     /// Makes a string from `text`, up to its first zero byte. Made strings may take 64 MB in all.
