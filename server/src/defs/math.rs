@@ -39,7 +39,7 @@ fn sin_cos(radians: f32) -> (f64, f64) {
         let bits = radians.to_bits();
         let entry = &known[(bits.wrapping_mul(0x9e37_79b9) >> 24) as usize];
         if entry.get().0 != bits {
-            entry.set((bits, f64::from(radians).sin_cos()));
+            entry.set((bits, libm::sincos(radians.into())));
         }
         entry.get().1
     })
@@ -54,7 +54,7 @@ pub(crate) fn step_towards(yaw: f32, distance: f32) -> Vec3 {
 
 /// The angle of a slope, cut to whole degrees in 0..360.
 pub(crate) fn whole_degrees(rise: f32, run: f32) -> f32 {
-    let degrees = truncate_double(f64::from(rise).atan2(run.into()) * 180.0 / PI) as f32;
+    let degrees = truncate_double(libm::atan2(rise.into(), run.into()) * 180.0 / PI) as f32;
     if degrees < 0.0 { degrees + 360.0 } else { degrees }
 }
 

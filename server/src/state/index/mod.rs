@@ -15,6 +15,7 @@ pub(crate) use sets::Set;
 
 use super::edicts::{AreaList, Edicts};
 use crate::{Fields, MoveType};
+use area_order::AreaNodes;
 use glam::Vec4;
 use grid::Grid;
 use pegasus_bsp::Bounds;
@@ -30,7 +31,7 @@ pub(crate) type Nearby = SmallVec<[Entity; 8]>;
 
 #[doc(alias = "areanode_t")]
 pub(crate) struct EntityIndex {
-    level: Bounds,
+    area_nodes: AreaNodes,
     sets: Sets,
     /// Where the entities below [`SLAB_ENTITIES`] are.
     slabs: Slabs,
@@ -45,7 +46,7 @@ pub(crate) struct EntityIndex {
 impl EntityIndex {
     pub(crate) fn new(level: Bounds) -> Self {
         Self {
-            level,
+            area_nodes: AreaNodes::new(level),
             sets: Sets::default(),
             slabs: Slabs::new(level),
             grids: Default::default(),
@@ -163,7 +164,7 @@ impl EntityIndex {
         }
         let rank = |entity: Entity| {
             let link = edicts.link_of(entity);
-            let node = area_order::area_node(self.level, link.bounds, area)?;
+            let node = self.area_nodes.rank(link.bounds, area)?;
             Some((u64::from(node) << 58 | link.order, entity))
         };
         let mut ranked: SmallVec<[_; 8]> = found.drain(..).filter_map(rank).collect();
