@@ -35,8 +35,7 @@ pub(super) fn about(sheet: &Sheet, tables: &Tables) -> Vec<String> {
         let name = &tables.names.spellings[index];
         let credits = [rules.base_credit, rules.credit_spread].map(u64::from);
         let adds_up = index >= 2 && credits == sums && sums[0] > 0;
-        let is_named_so = key(name).split([' ', ':']).any(|word| SUM_WORDS.contains(&word));
-        if index > 0 && rules.groups.is_empty() && (adds_up || is_named_so) {
+        if index > 0 && rules.groups.is_empty() && (adds_up || is_named_as_sum(name)) {
             let is_first = |row: &&Row| row.cell(Column::Table) == name;
             let row = sheet.rows.iter().find(is_first).map_or(0, |row| row.number);
             notes.push(format!(
@@ -51,6 +50,10 @@ pub(super) fn about(sheet: &Sheet, tables: &Tables) -> Vec<String> {
         }
     }
     notes
+}
+
+pub(super) fn is_named_as_sum(table: &str) -> bool {
+    key(table).split([' ', ':']).any(|word| SUM_WORDS.contains(&word))
 }
 
 fn encoding(sheet: &Sheet) -> Option<String> {

@@ -109,6 +109,11 @@ impl Tables {
         match (item, rate, row.cell(Column::BaseCredit)) {
             ("", "", "") => return Err(row.error(Column::Item, "the row has no item or credits")),
             ("", "", _) => return Ok(None),
+            ("", ..) if notes::is_named_as_sum(row.cell(Column::Table)) => {
+                return Err(
+                    row.error(Column::Table, "this looks like a sum of the others; delete it")
+                );
+            }
             ("", ..) => return Err(row.error(Column::Item, "the row has a rate but no item")),
             (_, "", _) => return Err(row.error(Column::Rate, format!("`{item}` has no rate"))),
             _ => {}

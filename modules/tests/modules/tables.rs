@@ -192,3 +192,10 @@ fn counts_the_kills_for_even_and_near_certain_odds() {
         assert_eq!(odds.kills_for(0.5).zip(odds.kills_for(0.95)), kills);
     }
 }
+
+#[test]
+fn a_row_that_adds_up_the_rates_is_called_a_sum() {
+    let sheet = b"table,base_credit,credit_spread,item,rate\nogre,5,0,axe,0.5\nTotal,5,0,,0.5";
+    let error = Tables::parse(sheet).unwrap_err().to_string();
+    assert!(error.starts_with("row 3, column table: this looks like a sum"), "{error}");
+}
