@@ -1,4 +1,4 @@
-//! A server played frame by frame, with a clock on it.
+//! Plays a server frame by frame with its script and bots, and times each frame.
 
 use crate::bots::Bots;
 use crate::{Cost, Tally};

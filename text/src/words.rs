@@ -1,4 +1,4 @@
-//! The words of entity text, saves, configs and `.map` files.
+//! Splits entity text, saves and console commands into words, as the engine does.
 
 /// One word, with the quotes of a quoted one taken off.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

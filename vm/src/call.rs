@@ -1,4 +1,5 @@
-//! The one place where control passes between the host and the engines.
+//! Calls into QuakeC: the one place where control passes between the host, the interpreter and
+//! compiled code.
 #![allow(unsafe_code)]
 
 use crate::fault::Trap;

@@ -1,4 +1,4 @@
-//! What people have reported of other engines and map compilers.
+//! Collision bugs that were reported against other engines and map compilers, each as a test here.
 
 use fastrand::Rng;
 use glam::Vec3;

@@ -1,4 +1,4 @@
-//! A file's bytes, as the compiler counts them and as an editor does.
+//! Converts between the compiler's byte offsets in a file and an editor's lines and UTF-16 columns.
 
 use lsp_types::{Position, Range as EditorRange};
 use std::cell::OnceCell;

@@ -1,5 +1,5 @@
-//! Finds why an emulated tracebox differs from the hull trace. The tests work on the flight that
-//! the pegasus really made, so they suit any function that is built on `walkmove`.
+//! Finds why an emulated tracebox differs from the hull trace. The tests work on the `walkmove` calls
+//! that it really made, so they suit any function that is built on them.
 
 use super::scene::{Scene, nudges};
 use super::{Cause, Leg, Outcome, is_clear};

@@ -1,4 +1,4 @@
-//! How close to the hull trace a full tracebox stops.
+//! Counts how often a QuakeC tracebox's `trace_endpos` and `trace_fraction` agree with the hull trace's.
 
 use super::is_clear;
 use super::scene::{Scene, resting};

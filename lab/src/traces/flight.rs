@@ -1,4 +1,5 @@
-//! The pegasus's path: each `walkmove` that an emulated tracebox makes.
+//! Records each `walkmove` of the pegasus, the unseen flying monster with which a QuakeC tracebox
+//! probes a move.
 
 use super::scene::Scene;
 use glam::{DVec2, Vec3};

@@ -1,3 +1,5 @@
+//! The doors: their generator, and staying in step with the server.
+
 use pegasus_modules::Link;
 use pegasus_modules::doors::{Client, Mode, Options, Seed, Server, Tick};
 

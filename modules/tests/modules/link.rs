@@ -1,3 +1,5 @@
+//! The simulated network: order, delay and loss.
+
 use pegasus_modules::{Delivery, Transport};
 
 use crate::{arrived, bad_link, ms};

@@ -1,3 +1,5 @@
+//! Loot, from a death to an empty corpse.
+
 use std::collections::BTreeMap;
 
 use pegasus_modules::loot::{Client, Dice, Entity, Loot, Outcome, Server, Tables};

@@ -1,3 +1,5 @@
+//! The player list: joining, leaving, names and timeouts.
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use pegasus_modules::players::{Client, Reason, Server};

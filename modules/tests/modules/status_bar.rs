@@ -1,3 +1,5 @@
+//! The status bar: what is sent, when, and how it reads.
+
 use pegasus_modules::Link;
 use pegasus_modules::status_bar::{Client, Line, Server, Target};
 

@@ -1,3 +1,5 @@
+//! Loot tables: reading spreadsheets, and their odds.
+
 use pegasus_modules::loot::{Dice, ItemOdds, Tables};
 
 const HEADER: &str = "table,base_credit,credit_spread,item,rate,group\n";

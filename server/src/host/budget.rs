@@ -13,7 +13,7 @@ pub(crate) const CALL: usize = 32;
 pub(crate) const BYTE: usize = 4;
 /// An entity that is looked at.
 pub(crate) const VISIT: usize = 16;
-/// A move against one entity's box, or a question about a point.
+/// A move against one entity's box, or a test of one point's contents.
 pub(crate) const CLIP: usize = 100;
 /// A move through a clip hull.
 pub(crate) const TRACE: usize = 1000;

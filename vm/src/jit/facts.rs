@@ -1,4 +1,4 @@
-//! What holds for each global word, over the whole program.
+//! Finds, over the whole program, which globals are constant and which may be kept in registers.
 
 use super::compiler::VmInfo;
 use super::flow;

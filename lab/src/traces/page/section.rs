@@ -1,4 +1,4 @@
-//! A cut through a level.
+//! A cross-section of a level around one point, as the lines that the page draws.
 
 use glam::{Vec2, Vec3};
 use pegasus_bsp::Face;
