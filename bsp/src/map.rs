@@ -15,6 +15,7 @@ use crate::{Bounds, Contents, Error, HullSize, Solids, Sweep, Trace};
 pub struct Map {
     pub(crate) entities: Vec<u8>,
     pub(crate) is_from_source: bool,
+    pub(crate) is_bsp2: bool,
     pub(crate) trees: Trees,
     pub(crate) packed: Arc<PackedHulls>,
     /// Never empty: the first is the world.
@@ -37,6 +38,11 @@ pub(crate) struct Shape {
 }
 
 impl Map {
+    /// Whether its file was BSP2 or 2PSB, which id's engine does not read.
+    pub fn is_bsp2(&self) -> bool {
+        self.is_bsp2
+    }
+
     /// The entity text, which [`Map::parse_entities`] reads.
     pub fn entities(&self) -> &[u8] {
         &self.entities

@@ -39,6 +39,49 @@ void() test_commands_go_to_the_mod_and_then_to_the_engine = {
     assert_equal(player.team, 5);
     client_does(2, "command god");
     assert_equal(player.flags & FL_GODMODE, FL_GODMODE);
+    assert_event("print", "godmode ON");
+};
+
+void() test_give_sets_weapons_ammunition_and_armour = {
+    entity player = client_does(1, "join Ranger");
+    player.items = 8192;
+    player.weapon = 32;
+    client_does(1, "command give 7");
+    client_does(1, "command give rockets 12x");
+    client_does(1, "command give h 250");
+    client_does(1, "command give a 150");
+    assert_equal(player.items, 32 + 16384);
+    assert(player.ammo_rockets == 12 && player.currentammo == 12 && player.health == 250);
+    assert(player.armorvalue == 150 && player.armortype == 0.6);
+};
+
+void() test_pause_stops_the_time_unless_it_is_forbidden = {
+    client_does(1, "join Ranger");
+    run_frames(1);
+    float before = time;
+    client_does(1, "command pause");
+    run_frames(5);
+    assert_event("print", "Ranger paused the game");
+    client_does(1, "command pause");
+    cvar_set("pausable", "0");
+    client_does(1, "command pause");
+    assert_event("print", "Pause not allowed.");
+    run_frames(1);
+    assert(time > before && time < before + 1.5 * frametime);
+};
+
+void() test_players_and_the_console_talk_and_kick = {
+    entity first = client_does(1, "join Ranger"), second = client_does(2, "join Bitterman");
+    client_does(1, "command tell BITTERMAN run");
+    assert_event("print", "Ranger: BITTERMAN run");
+    client_does(1, "command kick Ranger");
+    clientcommand(first, "kick # 2 too slow");
+    assert_event("print", "Kicked by Ranger: too slow");
+    assert(first.netname == "Ranger" && second.netname == "");
+    localcmd("say \"last orders\"; kick ranger\n");
+    run_frames(1);
+    assert_event("print", "<UNNAMED> last orders");
+    assert_string(first.netname, "");
 };
 
 void() test_only_the_living_can_kill_themselves = {
@@ -46,6 +89,7 @@ void() test_only_the_living_can_kill_themselves = {
     client_does(1, "kill");
     client_does(1, "kill");
     assert_equal(kills, 1);
+    assert_event("print", "already dead");
 };
 
 void() test_coredump_prints_every_entity = {

@@ -116,7 +116,13 @@ void() test_string_buffers = {
     bufstr_free(buffer, 3);
     assert(buf_getsize(buffer) == 3 && bufstr_get(buffer, 2) == "ogre");
     buf_del(buffer);
-    assert(!buf_getsize(buffer) && buf_create() == buffer);
+    assert(buf_getsize(buffer) == -1 && bufstr_add(buffer, "lost", TRUE) == -1);
+    assert(buf_create() == buffer && bufstr_add(buffer, bufstr_get(buffer, 0), TRUE) == -1);
+    bufstr_set(buffer, -1, "nowhere");
+    assert_equal(buf_getsize(buffer), 0);
+    bufstr_set(copy, 0, "");
+    buf_sort(copy, 0, FALSE);
+    assert_string(buf_implode(copy, ","), "dog,fiend,");
     expect_fault("holds 65536 strings");
     bufstr_set(copy, 65536, "too far");
 };

@@ -59,6 +59,8 @@ fn cvars_and_console_commands_are_read_as_quake_reads_them() {
         ("TEMP1 3", "0"),
         ("inc temp1; inc temp1 4", "5"),
         ("toggle temp1", "1"),
+        ("temp1 4; reset temp1; inc temp1", "1"),
+        ("alias set5 temp1 5; unaliasall; set5", "0"),
         ("cycle temp1 3 0 9", "9"),
         ("alias set5 temp1 5; alias set5; set5", "5"),
         ("alias set5 temp1 5; unalias set5; set5", "0"),
@@ -69,6 +71,28 @@ fn cvars_and_console_commands_are_read_as_quake_reads_them() {
         );
         assert_eq!(run(&source, "").stdout.trim_end(), value, "{commands}");
     }
+}
+
+#[test]
+fn registered_is_read_only_and_echo_ends_each_word_with_a_space() {
+    let statements =
+        r#"cvar_set("registered", "0"); show(cvar("registered")); localcmd("echo a b\n");"#;
+    assert_eq!(printed_by(statements), "1 a b \n");
+}
+
+#[test]
+fn a_new_game_leaves_a_mods_own_bots_behind() {
+    let source = r#"entity() spawnclient = #454; void() worldspawn = {};
+        void() ClientConnect = { dprint(self.netname, " "); };
+        void() leave = { spawnclient(); localcmd("map b\n"); };"#;
+    assert_eq!(run(source, "2 1 spawn leave 0 0 0").stdout, "Ranger Ranger ");
+}
+
+#[test]
+fn traceline_zeroes_all_of_a_point_that_is_partly_not_a_number() {
+    let statements = r#"vector end = '50 60 70'; end_x = stof("nan");
+        traceline('9 9 9', end, TRUE, world); show(trace_endpos_y < 1);"#;
+    assert_eq!(printed_by(statements), "1 ");
 }
 
 #[test]

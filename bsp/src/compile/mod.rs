@@ -47,6 +47,7 @@ impl Map {
         Ok(Self {
             entities: level.text,
             is_from_source: true,
+            is_bsp2: false,
             packed: packed.into(),
             trees,
             models,

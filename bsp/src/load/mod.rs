@@ -7,7 +7,7 @@ mod trees;
 
 pub use entities::{EntityText, parse_entities};
 pub(crate) use entities::{parse_blocks, parse_flat, unexpected};
-use lumps::{File, Lump, Record};
+use lumps::{File, Format, Lump, Record};
 use trees::TreeReader;
 
 use crate::hull::PackedHulls;
@@ -30,6 +30,7 @@ impl Map {
         Ok(Self {
             entities: entities.unwrap_or_default().to_vec(),
             is_from_source: false,
+            is_bsp2: file.format != Format::Bsp29,
             brushes: brush_list::read(&file, models.len()),
             packed: PackedHulls::new(&reader.trees, &models).into(),
             models,

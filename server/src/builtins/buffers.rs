@@ -10,14 +10,15 @@ pub(super) const BUILTINS: &[Builtin] = &[
     Builtin::new(460, "buf_create", buf_create),
     Builtin::new(461, "buf_del", |server| on_buffer(server, buf_del)),
     Builtin::new(462, "buf_getsize", |server| {
-        on_buffer(server, |server, number| server.answer(strings(server, number).len() as f32))
+        let number = buffer_argument(server, 0);
+        server.answer(number.map_or(-1.0, |number| strings(server, number).len() as f32))
     }),
     Builtin::new(463, "buf_copy", |server| on_buffer(server, buf_copy)),
     Builtin::new(464, "buf_sort", |server| on_buffer(server, buf_sort)),
     Builtin::new(465, "buf_implode", |server| on_buffer(server, buf_implode)),
     Builtin::new(466, "bufstr_get", |server| on_buffer(server, bufstr_get)),
     Builtin::new(467, "bufstr_set", |server| on_buffer(server, bufstr_set)),
-    Builtin::new(468, "bufstr_add", |server| on_buffer(server, bufstr_add)),
+    Builtin::new(468, "bufstr_add", bufstr_add),
     Builtin::new(469, "bufstr_free", |server| {
         on_buffer(server, |server, number| put(server, number, index_argument(server), None))
     }),
@@ -25,6 +26,8 @@ pub(super) const BUILTINS: &[Builtin] = &[
 
 const MAX_BUFFERS: usize = 1024;
 const MAX_STRINGS: usize = 65536;
+/// DarkPlaces only warns of an index past these, or below 0.
+const DARKPLACES_INDICES: usize = 1_000_000;
 
 fn buf_create(server: &mut Server) -> Result {
     let buffers = &mut server.state.strings.buffers;
@@ -110,7 +113,7 @@ fn buf_copy(server: &mut Server, from: usize) -> Result {
     Ok(())
 }
 
-/// By so many first bytes, or all of them, and perhaps backwards. Gaps close.
+/// By so many first bytes, or all of them, and perhaps backwards. Gaps close, and empty strings go last.
 fn buf_sort(server: &mut Server, number: usize) -> Result {
     let length = Some(truncate(server.float_argument(1))).filter(|&length| length > 0);
     let (length, backwards) =
@@ -122,7 +125,10 @@ fn buf_sort(server: &mut Server, number: usize) -> Result {
         server.charge(CALL + text.len().min(length) / 8);
         &text[..text.len().min(length)]
     };
-    list.sort_by(|a, b| if backwards { key(b).cmp(key(a)) } else { key(a).cmp(key(b)) });
+    list.sort_by(|a, b| match (key(a), key(b)) {
+        (a, b) if backwards || a.is_empty() || b.is_empty() => b.cmp(a),
+        (a, b) => a.cmp(b),
+    });
     *strings_mut(server, number) = list;
     Ok(())
 }
@@ -150,12 +156,20 @@ fn bufstr_get(server: &mut Server, number: usize) -> Result {
 }
 
 fn bufstr_set(server: &mut Server, number: usize) -> Result {
+    if index_argument(server) >= DARKPLACES_INDICES {
+        server.note("indices that no string buffer has, ignored in", server.caller());
+        return Ok(());
+    }
     let text = server.text_argument(2)?.to_vec();
     put(server, number, index_argument(server), Some(&text))
 }
 
-/// At the end if the third argument is set, and otherwise in the first gap.
-fn bufstr_add(server: &mut Server, number: usize) -> Result {
+/// At the end if the third argument is set, and otherwise in the first gap. The null string is refused.
+fn bufstr_add(server: &mut Server) -> Result {
+    let is_null = server.vm.argument::<Str>(1) == Str::NULL;
+    let Some(number) = buffer_argument(server, 0).filter(|_| !is_null) else {
+        return server.answer(-1f32);
+    };
     let (text, list) = (server.text_argument(1)?.to_vec(), strings(server, number));
     let gaps = if server.float_argument(2) == 0.0 { list } else { &[] };
     server.charge(gaps.len());

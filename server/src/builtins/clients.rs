@@ -26,6 +26,8 @@ pub(super) const BUILTINS: &[Builtin] = &[
 
 /// For each client. Engines hold about a kilobyte.
 const MAX_INFO_KEYS: usize = 256;
+/// Of a key with its value.
+const MAX_INFO_BYTES: usize = 1024;
 
 /// The value of a key: for the world a cvar, and for a client what is known of it.
 fn info(server: &Server) -> Result<Option<Vec<u8>>> {
@@ -59,7 +61,8 @@ fn forceinfokey(server: &mut Server) -> Result {
         _ => {
             let info = Arc::make_mut(&mut server.client_mut(client).info);
             info.remove(&key);
-            if info.len() < MAX_INFO_KEYS && !value.is_empty() {
+            let fits = info.len() < MAX_INFO_KEYS && key.len() + value.len() <= MAX_INFO_BYTES;
+            if fits && !value.is_empty() {
                 info.insert(key, value);
             }
         }

@@ -3,7 +3,7 @@
 use super::rerelease::message_arguments;
 use crate::sim::sound::start_sound;
 use crate::state::LIGHT_STYLES;
-use crate::{Builtin, Destination, Message, Result, Server, fault};
+use crate::{Builtin, Destination, Engines, Message, Result, Server, fault};
 use pegasus_protocol::Write;
 use pegasus_text::readable;
 use pegasus_vm::{Entity, truncate};
@@ -82,9 +82,11 @@ fn lightstyle(server: &mut Server) -> Result {
     let (style, pattern) = (truncate(server.float_argument(0)), server.text_argument(1)?.to_vec());
     let styles = Arc::make_mut(&mut server.state.light_styles);
     styles.resize(LIGHT_STYLES, Vec::new());
-    if let Some(kept) = styles.get_mut(style as usize) {
-        kept.clone_from(&pattern);
-    }
+    let Some(kept) = styles.get_mut(style as usize) else {
+        server.would_stop(Engines::Id, "a light style outside 0 to 63");
+        return Ok(());
+    };
+    kept.clone_from(&pattern);
     server.send(Destination::Each, Message::LightStyle { style, pattern });
     Ok(())
 }

@@ -52,7 +52,7 @@ fn droptofloor(server: &mut Server) -> Result {
 /// Turns an entity towards its `.idealpitch`, by at most its `.pitch_speed`.
 fn changepitch(server: &mut Server) -> Result {
     let (entity, speed) = (server.entity_argument(0)?, server.vm.program().field(b"pitch_speed"));
-    if let Some(speed) = speed.filter(|_| entity != Entity::WORLD) {
+    if let Some(speed) = speed.filter(|_| entity != Entity::WORLD && server.is_live(entity)) {
         let speed: f32 = server.vm.field(entity, speed.offset);
         let fields = server.entity_mut(entity);
         let turn = (fields.idealpitch - fields.angles.x + 180.0).rem_euclid(360.0) - 180.0;

@@ -25,7 +25,9 @@ fn pointcontents(server: &mut Server) -> Result {
 }
 
 fn traceline(server: &mut Server) -> Result {
-    let sweep = Sweep::line(finite(server.vector_argument(0)), finite(server.vector_argument(1)));
+    // One part that is not a number makes QuakeSpasm zero the whole point.
+    let point = |index| Some(server.vector_argument(index)).filter(|point| point.is_finite());
+    let sweep = Sweep::line(point(0).unwrap_or_default(), point(1).unwrap_or_default());
     trace_to_globals(server, None, &sweep, 2)
 }
 

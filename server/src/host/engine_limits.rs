@@ -74,6 +74,12 @@ pub(crate) const ENTITIES: Limit = Limit { what: "entities", id: 600, quakespasm
 pub(crate) const MODELS: Limit = Limit { what: "models", id: 256, quakespasm: 2048 };
 #[doc(alias = "MAX_SOUNDS")]
 pub(crate) const SOUNDS: Limit = Limit { what: "sounds", id: 256, quakespasm: 2048 };
+#[doc(alias = "MAX_QPATH")]
+pub(crate) const MODEL_NAME: Limit =
+    Limit { what: "bytes in a model's name", id: 63, quakespasm: 63 };
+/// QuakeSpasm cuts it short, and so does not find the sound.
+pub(crate) const SOUND_NAME: Limit =
+    Limit { what: "bytes in a sound's name", id: 63, quakespasm: usize::MAX };
 #[doc(alias = "MAX_STATIC_ENTITIES")]
 pub(crate) const STATICS: Limit = Limit { what: "static entities", id: 128, quakespasm: 4096 };
 pub(crate) const STATEMENTS: Limit =

@@ -17,7 +17,7 @@ impl Server {
             };
             // A vector is followed by its three parts, which are no cvars.
             if def.kind == Kind::Vector {
-                vector_end = def.offset + 3;
+                vector_end = def.offset.saturating_add(3);
             } else if (vector_end.saturating_sub(3)..vector_end).contains(&def.offset) {
                 continue;
             }
@@ -25,8 +25,10 @@ impl Server {
                 self.update_autocvar(name);
                 continue;
             }
-            let words: Vec<u32> =
-                (def.offset..).take(def.kind.words()).map(|at| self.vm.global(at)).collect();
+            let words: Vec<u32> = (def.offset..=u16::MAX)
+                .take(def.kind.words())
+                .map(|at| self.vm.global(at))
+                .collect();
             let text = match Value::read(&self.vm, def.kind, &words) {
                 Value::Text(text) => text.to_vec(),
                 value => value.to_string().into_bytes(),
@@ -51,7 +53,7 @@ impl Server {
             Kind::String => [self.vm.new_string(text)?.0, 0, 0],
             _ => return Ok(()),
         };
-        for (offset, &word) in (def.offset..).zip(&words[..def.kind.words()]) {
+        for (offset, &word) in (def.offset..=u16::MAX).zip(&words[..def.kind.words()]) {
             self.vm.set_global(offset, word);
         }
         Ok(())

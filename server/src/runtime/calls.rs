@@ -2,7 +2,7 @@
 
 use crate::host::budget::CALL;
 use crate::host::engine_limits::{CALL_DEPTH, LOCALS, STATEMENTS};
-use crate::{Call, Phase, Result, Server};
+use crate::{Call, Engines, Phase, Result, Server};
 use pegasus_vm::{Entity, Fault, FaultKind, Func, Host, Vm};
 use std::time::{Duration, Instant};
 
@@ -48,17 +48,20 @@ impl Server {
             return self.metered(|server| server.call(function));
         }
         self.spend(CALL)?;
-        let statements = self.vm.statements();
+        let (start, earlier) = (self.vm.statements(), self.statements_in_ended_calls);
         // Taking the stopwatch keeps calls nested in this one from counting twice.
         let timing = self.stopwatch.take().map(|before| (before, Instant::now()));
         let result = pegasus_vm::call(self, function);
         if let Some((before, started)) = timing {
             self.stopwatch = Some(before + started.elapsed());
         }
-        let statements = (self.vm.statements() - statements) as usize;
+        let statements = (self.vm.statements() - start) as usize;
         self.charge(statements);
-        if statements > STATEMENTS.id {
-            self.ran_long(function, statements);
+        // The engines count anew for a call within this one, such as a touch within `walkmove`.
+        let own = statements.saturating_sub(self.statements_in_ended_calls - earlier);
+        self.statements_in_ended_calls += own;
+        if own > STATEMENTS.id {
+            self.ran_long(function, own);
         }
         result
     }
@@ -73,6 +76,14 @@ impl Server {
 
     pub(crate) fn call_if_defined(&mut self, function: Func) -> Result {
         if function == Func::NULL { Ok(()) } else { self.call(function) }
+    }
+
+    /// Passes an entry point that the engines are about to call without looking whether it exists.
+    pub(crate) fn required(&mut self, name: &str, function: Func) -> Func {
+        if function == Func::NULL {
+            self.would_stop(Engines::IdAndQuakeSpasm, &format!("no {name}"));
+        }
+        function
     }
 
     /// Sets QuakeC's `self` and `other`.

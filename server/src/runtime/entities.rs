@@ -31,7 +31,7 @@ impl Server {
         let entity = self.vm.add_entity()?;
         self.state.edicts.push();
         self.cache.resize(self.state.edicts.len());
-        let quakespasm = (self.cvar("max_edicts") as usize).clamp(256, 32000);
+        let quakespasm = self.state.max_edicts;
         self.check_limit(Limit { quakespasm, ..ENTITIES }, self.state.edicts.len());
         Ok(entity)
     }

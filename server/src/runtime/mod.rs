@@ -39,6 +39,8 @@ pub struct Server {
     probes: Probes,
     /// Time spent in QuakeC, while it is being measured.
     stopwatch: Option<Duration>,
+    /// Only its growth during a call matters, so no snapshot holds it.
+    statements_in_ended_calls: usize,
 }
 
 impl Server {
@@ -54,6 +56,7 @@ impl Server {
             extensions,
             probes: Probes::default(),
             stopwatch: None,
+            statements_in_ended_calls: 0,
         }
     }
 

@@ -115,7 +115,8 @@ impl Server {
     /// Sets a cvar, and tells the players if it is one of the game's rules.
     #[doc(alias = "Host_Callback_Notify")]
     pub(crate) fn set_cvar(&mut self, name: &[u8], text: &[u8]) {
-        if self.state.cvars.text(name) == Some(text) {
+        // `registered` is read-only.
+        if self.state.cvars.text(name) == Some(text) || name == b"registered" {
             return;
         }
         self.state.cvars.set(name, text);

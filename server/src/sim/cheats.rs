@@ -1,11 +1,12 @@
-//! What an input script may do to set up a scene, and a player cannot.
+//! Cheats: a player's, such as `god` and `give`, and those by which an input script sets up a scene.
 
+use super::client_commands::reply;
 use crate::host::budget::VISIT;
-use crate::{Fields, Flags, Result, Server, fault};
+use crate::{Fields, Flags, MoveType, Result, Server, fault};
 use glam::Vec3;
 use pegasus_progs::Kind;
-use pegasus_text::readable;
-use pegasus_vm::{Entity, Func};
+use pegasus_text::{cvar_number, leading_integer, leading_number, readable};
+use pegasus_vm::{Entity, Func, truncate};
 
 impl Server {
     /// Makes an entity as a map does, from a classname, an origin and an angle. It may precache as
@@ -62,4 +63,86 @@ pub(crate) fn fill_ammo(player: &mut Fields) {
     }
     // id's game changes weapon when this is 0, and sets it right at the next shot.
     player.currentammo = player.currentammo.max(1.0);
+}
+
+/// Runs a player's cheat, and says whether the command was one. Without a value, a mode is toggled.
+#[doc(alias = "Host_God_f", alias = "Host_Noclip_f", alias = "Host_SetPos_f")]
+pub(super) fn cheat(server: &mut Server, client: Entity, verb: &[u8], arguments: &[&[u8]]) -> bool {
+    let fields = server.entity_mut(client);
+    let turns_on =
+        |is_on: bool| arguments.first().map_or(!is_on, |value| cvar_number(value) != 0.0);
+    let word = |at: usize| arguments.get(at).copied().unwrap_or_default();
+    let vector =
+        |at: usize| Vec3::from([0, 1, 2].map(|part| leading_number(word(at + part)) as f32));
+    let switched = match (verb, arguments.len()) {
+        (b"god" | b"notarget", 0 | 1) => {
+            let (name, bit) = if verb == b"god" {
+                ("godmode", Flags::GOD_MODE)
+            } else {
+                ("notarget", Flags::NO_TARGET)
+            };
+            let is_on = turns_on(fields.flags.any(bit));
+            let change = if is_on { Flags::insert } else { Flags::remove };
+            change(&mut fields.flags, bit);
+            Some((name, is_on))
+        }
+        (b"noclip" | b"fly", 0 | 1) => {
+            let (name, mode) = if verb == b"fly" {
+                ("flymode", MoveType::FLY)
+            } else {
+                ("noclip", MoveType::NOCLIP)
+            };
+            let is_on = turns_on(fields.movetype == mode);
+            fields.movetype = if is_on { mode } else { MoveType::WALK };
+            Some((name, is_on))
+        }
+        (b"setpos", count @ (3 | 6)) => {
+            let before = std::mem::replace(&mut fields.movetype, MoveType::NOCLIP);
+            (fields.velocity, fields.origin) = (Vec3::ZERO, vector(0));
+            if count == 6 {
+                (fields.angles, fields.fixangle) = (vector(3), 1.0);
+            }
+            server.link(client);
+            (before != MoveType::NOCLIP).then_some(("noclip", true))
+        }
+        (b"give", _) => {
+            give(fields, word(0), leading_integer(word(1)));
+            None
+        }
+        _ => return false,
+    };
+    if let Some((name, is_on)) = switched {
+        reply(server, client, format!("{name} {}\n", if is_on { "ON" } else { "OFF" }));
+    }
+    true
+}
+
+/// The first letter of `what` is a weapon's key, or that of health, armour or a kind of ammunition.
+#[doc(alias = "Host_Give_f")]
+fn give(player: &mut Fields, what: &[u8], amount: i32) {
+    // Bits of `.items`. The weapons' come first, in the order of their keys.
+    const GREEN_ARMOUR: i32 = 1 << 13;
+    const ANY_ARMOUR: i32 = 7 * GREEN_ARMOUR;
+    let (items, value) = (truncate(player.items), amount as f32);
+    match what.first() {
+        Some(key @ b'2'..=b'9') => player.items = (items | 1 << (key - b'2')) as f32,
+        Some(b's') => player.ammo_shells = value,
+        Some(b'n') => player.ammo_nails = value,
+        Some(b'r') => player.ammo_rockets = value,
+        Some(b'c') => player.ammo_cells = value,
+        Some(b'h') => player.health = value,
+        Some(b'a') if amount >= 0 => {
+            let grade = usize::from(amount > 100) + usize::from(amount > 150);
+            (player.armortype, player.armorvalue) = ([0.3, 0.6, 0.8][grade], value);
+            player.items = (items & !ANY_ARMOUR | GREEN_ARMOUR << grade) as f32;
+        }
+        _ => {}
+    }
+    player.currentammo = match truncate(player.weapon) {
+        1 | 2 => player.ammo_shells,
+        4 | 8 => player.ammo_nails,
+        16 | 32 => player.ammo_rockets,
+        64 => player.ammo_cells,
+        _ => player.currentammo,
+    };
 }

@@ -29,6 +29,9 @@ pub(crate) fn enable(server: &mut Server, extension: &[u8]) {
 /// Turns the movement keys into a velocity, by the mod's physics or the engine's. A bot has no
 /// `keys`, and moves by its `.movement`.
 pub(super) fn steer(server: &mut Server, client: Entity, keys: Option<Vec3>) -> Result {
+    if server.state.paused {
+        return Ok(());
+    }
     let fields = server.state.client_fields;
     let wish = match (keys, fields.movement) {
         (Some(keys), Some(movement)) => {

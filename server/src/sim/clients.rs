@@ -211,7 +211,8 @@ pub(super) fn leave_game(server: &mut Server, client: Entity) -> Result {
         return Ok(());
     }
     let this = std::mem::replace(&mut server.globals_mut().this, client);
-    server.call_if_defined(server.globals().client_disconnect)?;
+    let function = server.required("ClientDisconnect", server.globals().client_disconnect);
+    server.call_if_defined(function)?;
     server.globals_mut().this = this;
     server.rename(client, b"")?;
     server.emit("leave", None, |_| json!({ "entity": client.0 }));

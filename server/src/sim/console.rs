@@ -1,8 +1,9 @@
 //! The server's console: the commands of `quake.rc`, its configs, and `localcmd`.
 
+use super::client_commands::{chat_line, kick};
 use super::level_change::{Arrivals, LevelChange, change_level};
 use crate::state::cvars::Cvars;
-use crate::{Result, Server};
+use crate::{Destination, Message, Result, Server};
 use pegasus_text::{Words, cvar_number, decode, readable};
 use std::sync::Arc;
 
@@ -35,7 +36,9 @@ impl Server {
             let mut change = None;
             match (verb.to_ascii_lowercase().as_slice(), arguments) {
                 (b"wait", _) => break,
-                (b"echo", _) => self.print(&[arguments.join(&b' ').as_slice(), b"\n"].concat()),
+                (b"echo", _) => self.print(&[arguments, &[&b"\n"[..]]].concat().join(&b' ')),
+                (b"say", [_, ..]) => say(self, &command),
+                (b"kick", _) => kick(self, None, arguments)?,
                 (b"restart", _) => change = Some(LevelChange::Restart),
                 (b"changelevel", [map]) => change = Some(LevelChange::NextLevel(owned(map))),
                 (b"map", [map, ..]) => {
@@ -53,6 +56,15 @@ impl Server {
         end_commands(self);
         arrivals.enter(self)
     }
+}
+
+/// A dedicated server speaks under its `hostname`.
+fn say(server: &mut Server, command: &[u8]) {
+    let mut words = Words::new(command);
+    words.next();
+    let speaker = [b"<", server.cvar_text("hostname").unwrap_or_default()].concat();
+    let line = chat_line(&speaker, b"> ", words.rest().trim_ascii_start());
+    server.send(Destination::Each, Message::Chat(line));
 }
 
 /// Takes the cvars and aliases of the game's configs, and then the caller's cvars. Configs are
@@ -107,6 +119,11 @@ fn configure(server: &mut Server, words: &[&[u8]]) -> bool {
         }
         (b"unalias", [name]) => {
             _ = Arc::make_mut(&mut server.state.commands.aliases).remove(&name.to_ascii_lowercase())
+        }
+        (b"unaliasall", _) => server.state.commands.aliases = Arc::default(),
+        (b"reset", [name]) => {
+            let default = Cvars::defaults().find(|(known, _)| known == name);
+            default.into_iter().for_each(|(name, text)| server.set_cvar(name, text));
         }
         (b"set" | b"seta", [name, value, ..]) => _ = create_cvar(server, name, value),
         (b"toggle" | b"inc" | b"cycle", [name, values @ ..])

@@ -7,8 +7,14 @@ use pegasus_protocol::{Protocol, ServerMessage};
 use pegasus_text::readable;
 use pegasus_vm::{Func, Str};
 
-/// The engines cut only an overlong `wad` short, and only QuakeSpasm does.
-pub(super) fn check_word_lengths(server: &mut Server, text: &EntityText<'_>) {
+/// The engines take a word that starts with `}` for the entity's end, quoted or not. They cut only
+/// an overlong `wad` short, and only QuakeSpasm does.
+pub(super) fn check_words(server: &mut Server, text: &EntityText<'_>) {
+    if text.pairs.iter().any(|(key, value)| key.starts_with(b"}") || value.starts_with(b"}")) {
+        let cause =
+            format!("a key or value that starts with }} in the entity at line {}", text.line);
+        server.would_stop(Engines::IdAndQuakeSpasm, &cause);
+    }
     for (key, _) in text.pairs.iter().filter(|(_, value)| value.len() > MAX_WORD_BYTES) {
         let engines = if key == b"wad" { Engines::Id } else { Engines::IdAndQuakeSpasm };
         let (key, line) = (readable(key), text.line);

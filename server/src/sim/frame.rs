@@ -33,7 +33,9 @@ fn run_frame(server: &mut Server, actions: &[(Entity, Action)]) -> Result {
         })?;
     }
     run_clients(server)?;
-    server.phase(Phase::Physics, Entity::WORLD, run_physics)?;
+    if !server.state.paused {
+        server.phase(Phase::Physics, Entity::WORLD, run_physics)?;
+    }
     server.notify(Notice::FrameEnd)?;
     server.finish_writes();
     server.state.buffered.to_all = 0;

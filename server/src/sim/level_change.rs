@@ -20,7 +20,7 @@ pub(crate) enum LevelChange {
 #[derive(Default)]
 pub(crate) struct Arrivals {
     level_has_changed: bool,
-    /// Those that `map` has dropped, with their names. They connect again, as a local player does.
+    /// The players that `map` has dropped, with their names. They connect again, as a local player does.
     dropped: Vec<(Entity, Vec<u8>)>,
 }
 
@@ -59,13 +59,16 @@ pub(crate) fn change_level(
             server.state.serverflags = server.globals().serverflags;
             for client in clients {
                 server.globals_mut().this = client;
-                server.call_if_defined(server.globals().set_change_parms)?;
+                let function = server.required("SetChangeParms", server.globals().set_change_parms);
+                server.call_if_defined(function)?;
                 server.client_mut(client).parms = server.globals().parms;
             }
         }
         LevelChange::NewGame(_) => {
             for client in clients {
-                arrivals.dropped.push((client, server.client_name(client).to_vec()));
+                if !server.client(client).is_bot {
+                    arrivals.dropped.push((client, server.client_name(client).to_vec()));
+                }
                 leave_game(server, client)?;
             }
             server.state.serverflags = 0.0;

@@ -1,13 +1,13 @@
 //! The start of a level: its entities are read from the map, spawned, and left to settle.
 
 use super::collision::prepare_collision;
-use super::engine_checks::{check_baselines, check_entry_points, check_word_lengths};
+use super::engine_checks::{check_baselines, check_entry_points, check_words};
 use super::mapper_notes::{note_starts_in_solid, note_unknown_keys};
 use super::physics::run_physics;
 use crate::defs::math::truncate_double;
 use crate::defs::value::parse_value;
 use crate::host::files::Found;
-use crate::{Level, MoveType, Notice, Phase, Result, Server, Solid, fault};
+use crate::{Engines, Level, MoveType, Notice, Phase, Result, Server, Solid, fault};
 use pegasus_bsp::{EntityText, parse_entities};
 use pegasus_text::{crc16, cvar_number, decode, readable};
 use pegasus_vm::{Entity, Fault, Str};
@@ -28,6 +28,9 @@ impl Server {
 fn spawn_level(server: &mut Server) -> Result {
     apply_game_rules(server)?;
     prepare_collision(server)?;
+    if server.level().map.is_bsp2() {
+        server.would_stop(Engines::Id, "a map in the BSP2 format");
+    }
     let model = server.state.precache.models[1].name;
     let world = server.entity_mut(Entity::WORLD);
     (world.model, world.modelindex) = (model, 1.0);
@@ -84,6 +87,7 @@ fn apply_game_rules(server: &mut Server) -> Result {
     let skill = truncate_double(f64::from(server.cvar("skill")) + 0.5).clamp(0, 3);
     server.state.cvars.set(b"skill", skill.to_string().as_bytes());
     server.state.skill = skill;
+    server.state.max_edicts = (server.cvar("max_edicts") as usize).clamp(256, 32000);
     let rules = (server.cvar("coop"), server.cvar("deathmatch"), server.state.time as f32);
     let mapname = server.vm.new_string(server.state.level.name.as_bytes())?;
     let globals = server.globals_mut();
@@ -99,7 +103,7 @@ fn spawn_from_text(
     text: &EntityText<'_>,
     place: &str,
 ) -> Result {
-    check_word_lengths(server, text);
+    check_words(server, text);
     for &(key, value) in &text.pairs {
         set_key(server, entity, key, value).map_err(|fault| {
             let (line, key) = (text.line, readable(key));

@@ -1,6 +1,6 @@
 //! Precaching: announcing models and sounds, and loading what the server needs of a model.
 
-use crate::host::engine_limits::{MODELS, SOUNDS};
+use crate::host::engine_limits::{MODEL_NAME, MODELS, SOUND_NAME, SOUNDS};
 use crate::host::files::{Found, Shape};
 use crate::state::precache::{Asset, GUESSED_BOUNDS, MAX_PRECACHED, Precached};
 use crate::{Engines, Result, Server, fault};
@@ -91,11 +91,13 @@ fn admit(server: &mut Server, asset: Asset, name: &[u8], count: usize) -> Result
     if count >= MAX_PRECACHED {
         fault!("cannot precache \"{}\": the limit is {MAX_PRECACHED} of a kind", readable(name));
     }
-    match asset {
-        Asset::Model => server.check_limit(MODELS, count + 1),
+    let (of_count, count, of_name) = match asset {
+        Asset::Model => (MODELS, count + 1, MODEL_NAME),
         // The engines count the null sound.
-        Asset::Sound => server.check_limit(SOUNDS, count + 2),
-    }
+        Asset::Sound => (SOUNDS, count + 2, SOUND_NAME),
+    };
+    server.check_limit(of_count, count);
+    server.check_limit(of_name, name.len());
     if server.state.running {
         Arc::make_mut(&mut server.state.precache).late.push((asset, name.to_vec()));
         if !server.state.may_precache {

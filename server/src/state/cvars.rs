@@ -59,11 +59,15 @@ pub(crate) struct Cvars {
 impl Cvars {
     pub(crate) fn new() -> Self {
         let mut cvars = Self { values: Arc::default(), tuning: Tuning::default() };
-        let zeroed = ZEROED.split(' ').map(|name| (name, "0"));
-        for (name, text) in Tuning::DEFAULTS.iter().chain(DEFAULTS).copied().chain(zeroed) {
-            cvars.set(name.as_bytes(), text.as_bytes());
-        }
+        Self::defaults().for_each(|(name, text)| cvars.set(name, text));
         cvars
+    }
+
+    /// The engine's own cvars, with the text that each starts with.
+    pub(crate) fn defaults() -> impl Iterator<Item = (&'static [u8], &'static [u8])> {
+        let zeroed = ZEROED.split(' ').map(|name| (name, "0"));
+        let all = Tuning::DEFAULTS.iter().chain(DEFAULTS).copied().chain(zeroed);
+        all.map(|(name, text)| (name.as_bytes(), text.as_bytes()))
     }
 
     pub(crate) fn text(&self, name: &[u8]) -> Option<&[u8]> {

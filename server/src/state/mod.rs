@@ -41,10 +41,14 @@ pub(crate) struct State {
     pub(crate) frame_time: f64,
     /// False while spawn functions run.
     pub(crate) running: bool,
-    /// Whether a precache is in order though the level is running, as the user is staging a scene.
+    /// Whether a player's `pause` has stopped the physics and the time.
+    pub(crate) paused: bool,
+    /// Whether a precache is allowed though the level is running, as under a script's `spawn`.
     pub(crate) may_precache: bool,
     /// The skill at the start, which a later `cvar_set` does not change.
     pub(crate) skill: i32,
+    /// The same of the cvar that says how many entities QuakeSpasm holds.
+    pub(crate) max_edicts: usize,
     /// The patterns that `lightstyle` has set.
     pub(crate) light_styles: Arc<Vec<Vec<u8>>>,
     pub(crate) edicts: Edicts,
@@ -105,8 +109,10 @@ impl State {
             time: 1.0,
             frame_time: 0.1,
             running: false,
+            paused: false,
             may_precache: false,
             skill: 1,
+            max_edicts: usize::MAX,
             light_styles: Arc::default(),
             edicts: Edicts::new(options.clients),
             precache: Precache::new(&level.name, &level.map, vm)?.into(),

@@ -100,6 +100,9 @@ fn each_misdeed_is_named_with_its_frame() {
         ("stof(\"1\");", IdAndQuakeSpasm, "no builtin #81 stof"),
         ("self = spawn(); objerror(\"no\");", Id, "objerror in StartFrame"),
         ("e = spawn(); e.movetype = 11;", Id, "movetype 11"),
+        ("lightstyle(64, \"m\");", Id, "a light style outside 0 to 63"),
+        ("localcmd(\"kick # 1\\n\");", IdAndQuakeSpasm, "no ClientDisconnect"),
+        ("changelevel(mapname);", IdAndQuakeSpasm, "no SetChangeParms"),
         (
             "for (i = 0; i < 99999; i++) {}",
             Id,
@@ -108,6 +111,37 @@ fn each_misdeed_is_named_with_its_frame() {
     ] {
         assert_eq!(stops("", later), [(engines, cause.into(), 4)], "{later}");
     }
+}
+
+#[test]
+fn max_edicts_counts_only_from_the_next_level() {
+    let stops = stops(r#"cvar_set("max_edicts", "9000"); for (i = 0; i < 8192; i++) spawn();"#, "");
+    assert_eq!(stops[1], (IdAndQuakeSpasm, "more than 8192 entities".into(), 0));
+}
+
+#[test]
+fn a_quoted_brace_ends_an_entity_for_the_engines() {
+    let server = start(&sound_mod("", ""), &level("}:-)"), 10.0);
+    assert!(server.output.engine_stops[0].cause.contains("starts with }"));
+}
+
+#[test]
+fn a_name_must_fit_the_engines_paths() {
+    for (kind, engines) in [("model", IdAndQuakeSpasm), ("sound", Id)] {
+        let precache = |bytes| stops(&format!("precache_{kind}(\"{}\");", "x".repeat(bytes)), "");
+        assert_eq!(precache(63), []);
+        assert_eq!(precache(64), [(engines, format!("more than 63 bytes in a {kind}'s name"), 0)]);
+    }
+}
+
+#[test]
+fn a_call_from_a_builtin_has_its_own_count_of_statements() {
+    let source = "void(string name) callfunction = #605;
+        void() toil = { for (float i = 0; i < 15000; i++) {} };
+        void() thing = { for (float i = 0; i < 9; i++) callfunction(\"toil\"); };";
+    let server = start(source, &level(""), 10.0);
+    assert!(server.vm.statements() > 200_000);
+    assert!(server.output.engine_stops.iter().all(|stop| !stop.cause.contains("statements")));
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use crate::hall;
 use glam::Vec3;
-use pegasus_bsp::Sweep;
+use pegasus_bsp::{Map, Sweep};
 use pegasus_server::{Extensions, Files, Level, Obstacles, Options, Server};
 use pegasus_vm::{Entity, Fault, Program};
 use std::path::{Path, PathBuf};
@@ -103,6 +103,17 @@ fn an_external_brush_model_collides() {
     let hit = server.trace(&down, Obstacles::Brushes, Entity(1)).unwrap();
     assert_eq!(hit.entity, Some(Entity(2)));
     assert!((8.0..16.1).contains(&hit.trace.end.z), "{hit:?}");
+}
+
+#[test]
+#[ignore = "needs the sample files in ../shared"]
+fn only_a_bsp2_level_is_said_to_stop_ids_engine() {
+    for (name, stops) in [("bsp/lqdm14-bsp29.bsp", false), ("bsp/lqdm14-bsp2.bsp", true)] {
+        let mut game = Game::new();
+        game.2 = Level::new("test", Map::from_bsp(&std::fs::read(sample(name)).unwrap()).unwrap());
+        let said = game.start_with("autoexec.cfg", b"").unwrap().output.engine_stops;
+        assert_eq!(said.iter().any(|stop| stop.cause.contains("BSP2")), stops, "{name}");
+    }
 }
 
 #[test]

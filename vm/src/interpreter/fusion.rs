@@ -1,4 +1,4 @@
-//! Chooses a handler for the statements at a position.
+//! Superinstructions: chooses one handler for the longest known run of statements at a position.
 //!
 //! A rule is a row of groups, such as `Test<Branch>`: any test, then a branch on its result. The
 //! compiler makes a handler for every way of taking one action from each group, so a new fusion is

@@ -1,4 +1,4 @@
-//! The execution log: which statements have run, in order, recorded without leaving the chain.
+//! The execution log: which statements have run, in order, recorded without stopping the interpreter.
 //!
 //! While there is one, jumps, calls and returns get handlers of their own, so that the usual ones
 //! pay nothing for it.

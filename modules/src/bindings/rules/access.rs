@@ -1,4 +1,4 @@
-//! Reaches the modules' state inside a server, and joins it with what the server knows of clients.
+//! Gets the modules' state from a server, making it at first use, and looks up their clients.
 
 use pegasus_progs::Kind;
 use pegasus_server::Server;
