@@ -162,8 +162,7 @@ impl Adapter<'_> {
         let breakpoints = if is_blind { Arc::default() } else { state.breakpoints.clone() };
         let mut console = |text: &[u8]| {
             if sent.is_ok() && !text.is_empty() {
-                let lines = text.split(|&byte| byte == b'\n').map(pegasus_text::readable);
-                sent = self.client.print("stdout", &lines.collect::<Vec<_>>().join("\n"));
+                sent = self.client.print("stdout", &pegasus_text::readable_lines(text));
             }
         };
         let outcome =

@@ -47,7 +47,7 @@ impl Extent {
 }
 
 /// A symbol's name in the source: without the `$` of a frame or the `_x` of a vector's part.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Mention {
     /// Where it is written.

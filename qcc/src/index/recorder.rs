@@ -38,10 +38,16 @@ pub(crate) struct Recorder {
 }
 
 impl Sources {
+    /// The part of `span` that lies in the file where it starts.
     pub(crate) fn extent(&self, span: Span) -> Extent {
-        let file = self.file_at(span.start);
-        let start = span.start.saturating_sub(self.files.get(file).map_or(0, |file| file.start));
-        Extent { file: file as u32, start, end: start + self.text(span).len() as u32 }
+        let number = self.file_at(span.start);
+        let Some(file) = self.files.get(number) else { return Extent::default() };
+        let offset = |at: u32| at.saturating_sub(file.start).min(file.text.len() as u32);
+        Extent {
+            file: number as u32,
+            start: offset(span.start),
+            end: offset(span.end.max(span.start)),
+        }
     }
 }
 
@@ -119,11 +125,11 @@ impl Recorder {
             self.meanings.insert((owner, ident.name, symbol)).then_some(words)
         });
         for &span in in_bodies.flatten().chain([&ident.span]) {
-            let written = sources.text(span);
+            let whole = sources.extent(span);
+            let written = &sources.files[whole.file as usize].text[whole.range()];
             if written.strip_prefix(b"$").unwrap_or(written) == name {
-                let start = span.end - name.len() as u32;
-                let extent =
-                    sources.extent(Span::new(start, start + length.min(name.len()) as u32));
+                let start = whole.end - name.len() as u32;
+                let extent = Extent { start, end: start + length.min(name.len()) as u32, ..whole };
                 self.index.mentions.push(Mention { extent, symbol, declares: false });
             }
         }
@@ -156,7 +162,9 @@ impl Recorder {
 
     pub(crate) fn finish(self, sources: &Sources) -> Index {
         let mut index = self.index;
-        index.mentions.sort();
+        index
+            .mentions
+            .sort_by_key(|mention| (mention.extent.file, mention.extent.start, mention.symbol));
         index.mentions.dedup_by(|next, kept| {
             let is_same = (next.extent, next.symbol) == (kept.extent, kept.symbol);
             kept.declares |= is_same && next.declares;
