@@ -4,10 +4,11 @@ use crate::mod_source::{self, CompileArguments, Entry};
 use crate::run::Setup;
 use crate::test;
 use anyhow::{Context, Result, ensure};
-use clap::{CommandFactory, FromArgMatches};
+use clap::{ArgMatches, CommandFactory, FromArgMatches};
 use pegasus_editor::dap::{self, Launch, Plan};
 use pegasus_editor::lsp::{self, Unsaved};
 use pegasus_qcc::{Output, index::Index};
+use std::ffi::OsString;
 use std::io::{stdin, stdout};
 use std::path::{Path, PathBuf};
 
@@ -30,9 +31,33 @@ fn analyse(
     })
 }
 
+/// Parses a command line as `main` does, with the settings of the mod that it names.
+fn parse(line: impl Iterator<Item = OsString>) -> Result<(String, ArgMatches)> {
+    let words = ["pegasus".into()].into_iter().chain(line).collect();
+    let words = crate::project::with_settings(crate::Arguments::command(), words)?;
+    let mut matches = crate::Arguments::command().try_get_matches_from(words)?;
+    matches.remove_subcommand().context("there is no command")
+}
+
+/// The server's own flags, and those in the mod's `pegasus.toml`. If that names a file of tests,
+/// the mod is compiled as for its tests, so that the file is part of it.
+fn settings(own: &CompileArguments, entry: &Path) -> Result<CompileArguments> {
+    let allowed = own.allow.iter().map(|warning| format!("-A{}", warning.name()));
+    let enabled = own.warn.iter().map(|warning| format!("-W{}", warning.name()));
+    let flags = own.words().into_iter().chain(allowed).chain(enabled).map(OsString::from);
+    let (_, matches) = parse(["test".into(), entry.into()].into_iter().chain(flags))?;
+    let is_list = crate::io::has_extension(entry, "src");
+    Ok(if is_list && matches.contains_id("include") {
+        test::Arguments::from_arg_matches(&matches)?.for_testing()
+    } else {
+        CompileArguments::from_arg_matches(&matches)?
+    })
+}
+
 pub(crate) fn lsp(LspArguments { compile, .. }: &LspArguments) -> Result<()> {
     let is_orderly = lsp::serve(stdin(), &mut stdout(), &|entry, unsaved| {
-        analyse(compile, entry, unsaved).map_err(|error| format!("{error:#}"))
+        let analysed = settings(compile, entry).and_then(|all| analyse(&all, entry, unsaved));
+        analysed.map_err(|error| format!("{error:#}"))
     })?;
     ensure!(is_orderly, "the client sent `exit` before `shutdown`");
     Ok(())
@@ -50,13 +75,7 @@ fn launch(line: &[String], folder: Option<&Path>) -> Result<Launch> {
         std::env::set_current_dir(folder)
             .with_context(|| format!("cannot enter {}", folder.display()))?;
     }
-    let words = ["pegasus"].into_iter().chain(line.iter().map(String::as_str));
-    let words = crate::project::with_settings(
-        crate::Arguments::command(),
-        words.map(Into::into).collect(),
-    )?;
-    let matches = crate::Arguments::command().try_get_matches_from(words)?;
-    let (command, matches) = matches.subcommand().context("there is no command")?;
+    let (command, ref matches) = parse(line.iter().map(OsString::from))?;
     let tests =
         (command == "test").then(|| test::Arguments::from_arg_matches(matches)).transpose()?;
     let compile = match &tests {

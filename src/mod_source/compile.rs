@@ -39,7 +39,7 @@ pub(crate) struct CompileArguments {
     defines: Vec<String>,
     /// Turn a warning off
     #[arg(short = 'A', long, value_name = "WARNING", value_delimiter = ',', value_parser = warning_names())]
-    allow: Vec<Warning>,
+    pub(crate) allow: Vec<Warning>,
     /// Turn on a warning that is off by default
     #[arg(short = 'W', long, value_name = "WARNING", value_delimiter = ',', value_parser = warning_names())]
     pub(crate) warn: Vec<Warning>,

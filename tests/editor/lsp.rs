@@ -224,6 +224,26 @@ fn a_file_in_no_list_or_in_no_folder_stands_alone() {
 }
 
 #[test]
+fn the_mods_settings_are_obeyed() {
+    let settings = b"include = 'tests.qc'\ndefine = ['WANTED']\nwarn = ['unused-local']";
+    let folder = folder_with(&[
+        ("pegasus.toml", settings),
+        ("progs.src", b"progs.dat\n#include \"pegasus:defs.qc\"\ngame.qc"),
+        ("game.qc", b"float score;"),
+        ("tests.qc", b""),
+    ]);
+    let (mut client, tests) =
+        (Lsp::start(folder.path(), &[]), uri(&folder.path().join("tests.qc")));
+    let warnings = client.open(&tests, "void() test_it = { float spare; score = WANTED; };");
+    assert_eq!(texts(&json!(warnings), "code"), ["unused-local"]);
+
+    std::fs::write(folder.path().join("pegasus.toml"), "nonsense").unwrap();
+    client.change(&tests, json!({"text": ""}));
+    let shown = client.0.wait_for(|message| message["method"] == "window/showMessage");
+    assert!(shown["params"]["message"].as_str().unwrap().contains("pegasus.toml"));
+}
+
+#[test]
 fn nothing_that_a_client_sends_ends_the_server() {
     let mut editor = Editor::new();
     let connection = &mut editor.client.0;

@@ -49,7 +49,8 @@ pub fn serve(
     analyse: &Analyse,
 ) -> io::Result<bool> {
     let inbox = transport::listen(input, || {});
-    let mut server = Server { workspace: Workspace::new(analyse)?, output, is_shut_down: false };
+    let mut server =
+        Server { workspace: Workspace::new(analyse)?, output, is_shut_down: false, shown: None };
     loop {
         // Edits that have piled up cost one compilation between them.
         let next = match inbox.try_recv() {
@@ -69,6 +70,8 @@ struct Server<'a> {
     workspace: Workspace<'a>,
     output: &'a mut dyn Write,
     is_shut_down: bool,
+    /// The failure that the user has last been shown.
+    shown: Option<String>,
 }
 
 fn parse<T: DeserializeOwned>(params: &Value) -> Answer<T> {
@@ -84,7 +87,7 @@ impl Server<'_> {
         let (id, params) = (&message["id"], &message["params"]);
         match message["method"].as_str() {
             Some(method) if id.is_null() => match self.notice(method, params) {
-                Err((_, cause)) => self.log(&format!("{method}: {cause}")),
+                Err((_, cause)) => self.tell("window/logMessage", &format!("{method}: {cause}")),
                 Ok(()) => Ok(()),
             },
             Some(method) if !self.is_shut_down => {
@@ -206,18 +209,18 @@ impl Server<'_> {
         if self.is_shut_down || !self.workspace.refresh() {
             return Ok(());
         }
-        std::mem::take(&mut self.workspace.failures)
-            .iter()
-            .try_for_each(|cause| self.log(cause))?;
+        // One that lasts is shown once, and not again at each keystroke.
+        let failures = std::mem::take(&mut self.workspace.failures);
+        if let Some(cause) = failures.last().filter(|&cause| Some(cause) != self.shown.as_ref()) {
+            self.tell("window/showMessage", cause)?;
+        }
+        self.shown = failures.last().cloned();
         let news = self.workspace.news();
         news.iter().try_for_each(|news| self.notify("textDocument/publishDiagnostics", json!(news)))
     }
 
-    fn log(&mut self, message: &str) -> io::Result<()> {
-        self.notify(
-            "window/logMessage",
-            json!({"type": lsp_types::MessageType::ERROR, "message": message}),
-        )
+    fn tell(&mut self, method: &str, message: &str) -> io::Result<()> {
+        self.notify(method, json!({"type": lsp_types::MessageType::ERROR, "message": message}))
     }
 
     fn notify(&mut self, method: &str, params: Value) -> io::Result<()> {
