@@ -185,6 +185,18 @@ pub(super) fn explain(
             )
         }
         (_, &Mismatch::Messages(index)) => {
+            let values = each(&|version| {
+                servers[version]
+                    .output
+                    .messages
+                    .get(index)
+                    .map_or("(none)".into(), |(to, message)| format!("{message:?} to {to:?}"))
+            });
+            moments =
+                bisect(servers, &steppers, again, |server| server.output.messages.len() > index);
+            ("@message".into(), values)
+        }
+        (_, &Mismatch::Events(index)) => {
             let values = each(&|version| match servers[version].output.events.get(index) {
                 Some(event) => format!("{} {}", event.kind, event.data),
                 None => "(none)".into(),

@@ -79,7 +79,9 @@ pub(super) enum Mismatch {
     Fault,
     /// These words differ. If none does, an entity exists in only one version, and it is this one.
     State(Vec<Word>, Option<Entity>),
-    /// The messages differ from this index on.
+    /// The events differ from this index on.
+    Events(usize),
+    /// The messages do, in something that events leave out, such as the type of a `Write`.
     Messages(usize),
     Console,
 }
@@ -150,9 +152,16 @@ impl<'a> Comparer<'a> {
         }
         let [old, new] = servers.map(|server| &server.output);
         if old.events != new.events {
-            return Some(Mismatch::Messages(
+            return Some(Mismatch::Events(
                 old.events.iter().zip(&new.events).take_while(|(old, new)| old == new).count(),
             ));
+        }
+        // Their text is compared too, since a NaN is not equal to itself.
+        let is_alike =
+            |(old, new): &(&_, &_)| old == new || format!("{old:?}") == format!("{new:?}");
+        let alike = old.messages.iter().zip(&new.messages).take_while(is_alike).count();
+        if alike < old.messages.len().max(new.messages.len()) {
+            return Some(Mismatch::Messages(alike));
         }
         (old.console != new.console).then_some(Mismatch::Console)
     }
@@ -161,5 +170,6 @@ impl<'a> Comparer<'a> {
 /// Empties what the next frame's comparison will read.
 pub(super) fn clear_output(server: &mut Server) {
     server.output.events.clear();
+    server.output.messages.clear();
     server.output.console.clear();
 }

@@ -132,9 +132,10 @@ impl Explorer<'_> {
         }
     }
 
-    pub(crate) fn server(&self, level: &Level, play: &Play, events: bool) -> Result<Server> {
+    pub(crate) fn server(&self, level: &Level, play: &Play, is_compared: bool) -> Result<Server> {
         let mut options = self.options.clone();
-        (options.clients, options.events) = (play.clients, events);
+        (options.clients, options.events, options.messages) =
+            (play.clients, is_compared, is_compared);
         options.cvars.extend(play.cvars.iter().map(|&(name, value)| (name.into(), value.into())));
         let mut server =
             Server::new(self.program.clone(), level.clone(), options, (self.extensions)())?;

@@ -1,9 +1,8 @@
 //! A stretch of play from the start of a level, as `pegasus run` can repeat it.
 
 use glam::Vec3;
-use pegasus_server::Action;
+use pegasus_server::{Action, Script};
 use pegasus_vm::Entity;
-use std::fmt::Write;
 use std::sync::Arc;
 
 /// The frame, the client, and what it did.
@@ -84,23 +83,6 @@ impl Play {
 
     /// The input script.
     pub fn script(&self) -> String {
-        let mut text = String::new();
-        for (frame, Entity(client), action) in self.lines() {
-            _ = write!(text, "{frame} {client} ");
-            _ = match action {
-                Action::Join(name) => writeln!(text, "join {}", name.escape_ascii()),
-                Action::Leave => writeln!(text, "leave"),
-                Action::Move(wish) => writeln!(text, "move {} {} {}", wish.x, wish.y, wish.z),
-                Action::Look(pitch, yaw) => writeln!(text, "look {pitch} {yaw}"),
-                Action::Attack(held) => writeln!(text, "attack {}", u8::from(*held)),
-                Action::Jump(held) => writeln!(text, "jump {}", u8::from(*held)),
-                Action::Impulse(impulse) => writeln!(text, "impulse {impulse}"),
-                Action::God(on) => writeln!(text, "god {}", u8::from(*on)),
-                Action::Ammo => writeln!(text, "ammo"),
-                Action::Command(command) => writeln!(text, "command {}", command.escape_ascii()),
-                other => unreachable!("the explorer never does {other:?}"),
-            };
-        }
-        text
+        self.lines().map(|(frame, client, action)| Script::line(*frame, *client, action)).collect()
     }
 }

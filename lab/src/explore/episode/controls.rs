@@ -55,6 +55,12 @@ impl Intent {
     }
 }
 
+/// By libm, whose results are the same on every system.
+pub(super) fn heading(degrees: f32) -> Vec2 {
+    let (sine, cosine) = libm::sincosf(degrees.to_radians());
+    Vec2::new(cosine, sine)
+}
+
 pub(super) fn is_grounded(player: &Fields) -> bool {
     player.flags.any(Flags::ON_GROUND)
 }
@@ -87,7 +93,8 @@ impl Controls {
         let before = player.v_angle.truncate();
         let mut look = before;
         if view.is_finite() && view != Vec3::ZERO {
-            let angles = [-view.z.atan2(view.truncate().length()), view.y.atan2(view.x)];
+            let angles =
+                [-libm::atan2f(view.z, view.truncate().length()), libm::atan2f(view.y, view.x)];
             look = Vec2::from(angles.map(|angle| rounded(angle.to_degrees(), 0.5)));
             look.x = look.x.clamp(-89.0, 89.0);
         }
@@ -96,12 +103,12 @@ impl Controls {
         } else {
             look = before;
         }
-        let ahead = Vec2::from_angle(look.y.to_radians());
+        let ahead = heading(look.y);
         let flat = intent.wish.truncate();
         let mut wish = Vec3::new(flat.dot(ahead), -flat.dot(ahead.perp()), 0.0);
         if is_swimming(player) {
             // A swimmer's forward is where it looks.
-            let (down, level) = look.x.to_radians().sin_cos();
+            let Vec2 { x: level, y: down } = heading(look.x);
             wish.x = (wish.x / level.max(0.1)).clamp(-FULL_SPEED, FULL_SPEED);
             wish.z = (intent.wish.z + wish.x * down).clamp(-FULL_SPEED, FULL_SPEED);
         }

@@ -15,7 +15,7 @@ use super::{Dearest, Game};
 use crate::diff::Follower;
 use controls::{Controls, FULL_SPEED, Intent, has_footing};
 use fastrand::Rng;
-use glam::{Vec2, Vec3};
+use glam::Vec3;
 use gunner::Gunner;
 use links::Passage;
 use pegasus_bsp::Contents;
@@ -229,8 +229,10 @@ impl Episode<'_, '_> {
             if waited > self.frames_in(LONGEST_WAIT) || !self.server.is_client(PLAYER) {
                 return Err(Over);
             }
-            let is_pressed = waited / self.frames_in(0.25) % 2 == 1;
-            self.run_frame(Intent::default(), is_pressed.then_some(Vec3::X))?;
+            // Mods go on at a fresh press of either key.
+            let beat = waited / self.frames_in(0.2) % 4;
+            let intent = Intent { jump: beat == 3, ..Intent::default() };
+            self.run_frame(intent, (beat == 1).then_some(Vec3::X))?;
         }
         let player = self.server.entity(PLAYER);
         let is_new_ground = || !self.knowledge.regions.contains_key(&region(player.origin));
@@ -308,7 +310,7 @@ impl Episode<'_, '_> {
         let Self { server, rival: (controls, gunner, intent), random, actions, .. } = self;
         if random.u8(..20) == 0 {
             let gap = server.entity(PLAYER).origin - server.entity(RIVAL).origin;
-            let heading = Vec2::from_angle(random.f32() * std::f32::consts::TAU).extend(0.0);
+            let heading = controls::heading(random.f32() * 360.0).extend(0.0);
             *intent = Intent::along(
                 if random.bool() { gap.normalize_or_zero() } else { heading } * FULL_SPEED,
             );

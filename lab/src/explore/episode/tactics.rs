@@ -1,6 +1,6 @@
 //! The three ways in which an episode is spent: seeking goals, wandering, and taking risks.
 
-use super::controls::{FULL_SPEED, Intent, has_footing, is_grounded, is_swimming};
+use super::controls::{FULL_SPEED, Intent, has_footing, heading, is_grounded, is_swimming};
 use super::gunner::{AXE, is_target};
 use super::links::vehicle;
 use super::{Episode, PLAYER, RIVAL, Turn};
@@ -8,7 +8,6 @@ use crate::explore::nav::{self, Area, Attempt, Errand, Goal, Goals, Lesson, is_m
 use crate::explore::progress::keys;
 use glam::{Vec2, Vec3};
 use pegasus_server::{Action, Flags, Solid};
-use std::f32::consts::TAU;
 
 /// A search for goals ends after this many in a row that led to nothing.
 const MOST_MISSES: u32 = 6;
@@ -239,7 +238,7 @@ impl Episode<'_, '_> {
     }
 
     fn random_heading(&mut self) -> Vec3 {
-        Vec2::from_angle(self.random.f32() * TAU).extend(0.0) * FULL_SPEED
+        heading(self.random.f32() * 360.0).extend(0.0) * FULL_SPEED
     }
 
     /// Runs, jumps, swims and waits at random, often towards a goal nearby.

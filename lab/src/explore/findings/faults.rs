@@ -24,9 +24,10 @@ fn at_player(server: &Server, finding: Finding) -> Finding {
 }
 
 pub(in crate::explore) fn fault(server: &Server, fault: &Fault) -> Finding {
+    let values: String = fault.values().map(|line| format!("\n  with {line}")).collect();
     let source = fault.trace().first().cloned();
     let subject = source.as_ref().map_or(gist(fault.message()), |source| &source.function);
-    let finding = Finding::new(Kind::Fault, subject, fault.to_string());
+    let finding = Finding::new(Kind::Fault, subject, format!("{fault}{values}"));
     at_player(server, Finding { source, ..finding })
 }
 

@@ -104,7 +104,9 @@ fn invisible_wall(server: &Server, player: &Fields, wish: Vec3) -> Option<Findin
     if over.normal != wall.normal || over.start_solid || !map.has_clip_hulls() {
         return None;
     }
-    let size = Bounds { mins: player.mins, maxs: player.maxs };
+    // A little wider, since the two may differ on a corner that is only grazed.
+    let margin = Vec3::new(2.0, 2.0, 0.0);
+    let size = Bounds { mins: player.mins - margin, maxs: player.maxs + margin };
     let start = wall.end + Vec3::Z;
     let into_wall =
         Sweep::new(start, start - wall.normal.with_z(0.0).normalize() * WALL_DEPTH, size);
