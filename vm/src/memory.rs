@@ -45,7 +45,8 @@ impl Entities {
         self.changes.note_unwatched(0);
     }
 
-    /// Where an entity starts. The mask changes no stride, and spares callers a test for overflow.
+    /// Where an entity starts. Every stride fits the mask, which only tells the optimiser that the
+    /// product cannot overflow.
     #[inline(always)]
     fn start<T>(&self, entity: Entity) -> usize {
         assert!(words_in::<T>() <= self.stride);

@@ -10,8 +10,9 @@ pub(crate) const CLASSIC_DEPTH: usize = 31;
 /// The most words of locals that id's engine and QuakeSpasm hold, over all frames.
 #[doc(alias = "LOCALSTACK_SIZE")]
 const CLASSIC_LOCALS: usize = 2048;
-/// Counting each frame as this many words too many makes one comparison serve for both classic
-/// limits, and for the frames of compiled code, which are no larger and are not counted.
+/// The quick test of the stack adds this many words for each frame, so that [`CLASSIC_DEPTH`] frames
+/// alone exceed [`CLASSIC_LOCALS`] and one comparison covers both limits. It also stands in for the
+/// locals of compiled functions, which are not counted and are never more than this.
 pub(crate) const SMALL_FRAME_WORDS: usize = CLASSIC_LOCALS / CLASSIC_DEPTH + 1;
 /// Past this depth both engines have stopped, so the host is told no more.
 const QUAKESPASM_DEPTH: usize = 63;

@@ -254,39 +254,39 @@ actions! { |cpu, a, b, c|
     Sub: SubF => cpu.put(c, 0, a.float() - b.float());
     Mul: MulF => cpu.put(c, 0, a.float() * b.float());
     Div: DivF => cpu.put(c, 0, a.float() / b.float());
-    Mask: BitAnd => cpu.put(c, 0, (truncate(a.float()) & truncate(b.float())) as f32);
-    Merge: BitOr => cpu.put(c, 0, (truncate(a.float()) | truncate(b.float())) as f32);
+    AndBits: BitAnd => cpu.put(c, 0, (truncate(a.float()) & truncate(b.float())) as f32);
+    OrBits: BitOr => cpu.put(c, 0, (truncate(a.float()) | truncate(b.float())) as f32);
 
     AddVec: AddV => cpu.put_vector(c, zip(a.vector(), b.vector(), |a, b| a + b));
     SubVec: SubV => cpu.put_vector(c, zip(a.vector(), b.vector(), |a, b| a - b));
-    ScaleB: MulFV => cpu.put_vector(c, zip([a.float(); 3], b.vector(), |a, b| a * b));
-    ScaleA: MulVF => cpu.put_vector(c, zip(a.vector(), [b.float(); 3], |a, b| a * b));
+    FloatTimesVec: MulFV => cpu.put_vector(c, zip([a.float(); 3], b.vector(), |a, b| a * b));
+    VecTimesFloat: MulVF => cpu.put_vector(c, zip(a.vector(), [b.float(); 3], |a, b| a * b));
     Dot: MulV => cpu.put(c, 0, a.part(0) * b.part(0) + a.part(1) * b.part(1) + a.part(2) * b.part(2));
 
     Equal: EqF => cpu.put(c, 0, truth(a.float() == b.float()));
     Unequal: NeF => cpu.put(c, 0, truth(a.float() != b.float()));
-    AtMost: Le => cpu.put(c, 0, truth(a.float() <= b.float()));
-    AtLeast: Ge => cpu.put(c, 0, truth(a.float() >= b.float()));
+    LessEqual: Le => cpu.put(c, 0, truth(a.float() <= b.float()));
+    GreaterEqual: Ge => cpu.put(c, 0, truth(a.float() >= b.float()));
     Less: Lt => cpu.put(c, 0, truth(a.float() < b.float()));
     Greater: Gt => cpu.put(c, 0, truth(a.float() > b.float()));
-    Zero: NotF => cpu.put(c, 0, truth(a.float() == 0.0));
-    Both: And => cpu.put(c, 0, truth((a.word() << 1 != 0) & (b.word() << 1 != 0)));
-    Either: Or => cpu.put(c, 0, truth((a.word() | b.word()) << 1 != 0));
-    Same: EqE | EqFnc => cpu.put(c, 0, truth(a.word() == b.word()));
-    Other: NeE | NeFnc => cpu.put(c, 0, truth(a.word() != b.word()));
-    Null: NotEnt | NotFnc => cpu.put(c, 0, truth(a.word() == 0));
+    NotFloat: NotF => cpu.put(c, 0, truth(a.float() == 0.0));
+    LogicalAnd: And => cpu.put(c, 0, truth((a.word() << 1 != 0) & (b.word() << 1 != 0)));
+    LogicalOr: Or => cpu.put(c, 0, truth((a.word() | b.word()) << 1 != 0));
+    EqualWord: EqE | EqFnc => cpu.put(c, 0, truth(a.word() == b.word()));
+    UnequalWord: NeE | NeFnc => cpu.put(c, 0, truth(a.word() != b.word()));
+    NotWord: NotEnt | NotFnc => cpu.put(c, 0, truth(a.word() == 0));
     EqualVec: EqV => cpu.put(c, 0, truth(a.vector() == b.vector()));
     UnequalVec: NeV => cpu.put(c, 0, truth(a.vector() != b.vector()));
-    ZeroVec: NotV => cpu.put(c, 0, truth(a.vector() == [0.0; 3]));
-    EqualText: EqS => {
+    NotVec: NotV => cpu.put(c, 0, truth(a.vector() == [0.0; 3]));
+    EqualString: EqS => {
         let gap = cpu.text(|strings| strings.compare(a.word(), b.word()))?;
         cpu.put(c, 0, truth(gap == 0))
     };
-    CompareText: NeS => {
+    CompareString: NeS => {
         let gap = cpu.text(|strings| strings.compare(a.word(), b.word()))?;
         cpu.put(c, 0, gap as f32)
     };
-    EmptyText: NotS => {
+    NotString: NotS => {
         let empty = cpu.text(|strings| strings.is_empty(a.word()))?;
         cpu.put(c, 0, truth(empty))
     };
@@ -301,7 +301,7 @@ actions! { |cpu, a, b, c|
         let field = cpu.field_of(a)?;
         cpu.put_vector(c, field.vector())
     };
-    Point: Address => {
+    FieldAddress: Address => {
         let entity = cpu.writable(a)?;
         let address = cpu.known_address(entity) as u32;
         cpu.pointed = Some((address as usize, entity));
@@ -315,7 +315,7 @@ actions! { |cpu, a, b, c|
         let field = cpu.pointer(b, 3)?;
         cpu.put_vector(field, a.vector())
     };
-    Animate: State => {
+    SetState: State => {
         let Some(layout) = cpu.vm.options.state else { return cpu.trap(Trap::State, 0) };
         let this = cpu.entity(cpu.place(layout.self_global, false))?;
         cpu.vm.entities.changes.note(this);

@@ -66,12 +66,12 @@ impl Cpu<'_> {
 }
 
 actions! { |cpu, a, b, c|
-    When: If => if a.word() != 0 { cpu.jump(1)? };
-    Unless: IfNot => if a.word() == 0 { cpu.jump(1)? };
+    JumpIf: If => if a.word() != 0 { cpu.jump(1)? };
+    JumpIfNot: IfNot => if a.word() == 0 { cpu.jump(1)? };
     Jump: Goto => cpu.jump(0)?;
     Call: Call0 | Call1 | Call2 | Call3 | Call4 | Call5 | Call6 | Call7 | Call8 =>
         cpu.call(Func(a.word()))?;
-    Finish: Done | Return => {
+    ReturnValue: Done | Return => {
         let result = cpu.place(RETURN, false);
         cpu.put(result, 0, a.part(0));
         cpu.put(result, 1, a.part(1));

@@ -89,51 +89,54 @@ macro_rules! groups {
 }
 
 groups! {
-    Any: Add, Sub, Mul, Div, Mask, Merge, AddVec, SubVec, ScaleA, ScaleB, Dot, Equal, Unequal, AtMost,
-        AtLeast, Less, Greater, Zero, Both, Either, Same, Other, Null, EqualVec, UnequalVec, ZeroVec,
-        EqualText, CompareText, EmptyText, Move, MoveVec, Load, LoadVec, Point, Store, StoreVec,
-        Animate, When, Unless, Jump, Floor, Ceil, Rint, Fabs, Vlen, Normalize, Call, Finish;
+    Any: Add, Sub, Mul, Div, AndBits, OrBits, AddVec, SubVec, VecTimesFloat, FloatTimesVec, Dot,
+        Equal, Unequal, LessEqual, GreaterEqual, Less, Greater, NotFloat, LogicalAnd, LogicalOr,
+        EqualWord, UnequalWord, NotWord, EqualVec, UnequalVec, NotVec, EqualString, CompareString,
+        NotString, Move, MoveVec, Load, LoadVec, FieldAddress, Store, StoreVec, SetState, JumpIf,
+        JumpIfNot, Jump, Floor, Ceil, Rint, Fabs, Vlen, Normalize, Call, ReturnValue;
     Irregular: AnyField, Overlapping;
 
-    Test: Equal, Unequal, AtMost, AtLeast, Less, Greater, Zero, Both, Either, Same, Other, Null, Mask,
-        EqualText, CompareText, EmptyText;
-    TestOn: Equal<A>, Unequal<A>, AtMost<A>, AtLeast<A>, Less<A>, Greater<A>, Zero<A>, Same<A>,
-        Other<A>, Null<A>, Mask<A>, EqualText<A>, CompareText<A>, Less<B>, Greater<B>;
-    Order: Equal, Unequal, AtMost, AtLeast, Less, Greater;
-    Join: Both<B>, Either<B>;
-    Flag: Mask<A>;
-    Negate: Zero<A>;
-    Branch: When<A>, Unless<A>;
+    Test: Equal, Unequal, LessEqual, GreaterEqual, Less, Greater, NotFloat, LogicalAnd, LogicalOr,
+        EqualWord, UnequalWord, NotWord, AndBits, EqualString, CompareString, NotString;
+    TestOn: Equal<A>, Unequal<A>, LessEqual<A>, GreaterEqual<A>, Less<A>, Greater<A>, NotFloat<A>,
+        EqualWord<A>, UnequalWord<A>, NotWord<A>, AndBits<A>, EqualString<A>, CompareString<A>,
+        Less<B>, Greater<B>;
+    Order: Equal, Unequal, LessEqual, GreaterEqual, Less, Greater;
+    Join: LogicalAnd<B>, LogicalOr<B>;
+    Flag: AndBits<A>;
+    Negate: NotFloat<A>;
+    Branch: JumpIf<A>, JumpIfNot<A>;
 
-    Scalar: Add, Sub, Mul, Div, Mask, Merge;
-    ScalarOn: Add<A>, Add<B>, Sub<A>, Sub<B>, Mul<A>, Mul<B>, Div<A>, Div<B>, Mask<A>, Merge<A>;
+    Scalar: Add, Sub, Mul, Div, AndBits, OrBits;
+    ScalarOn: Add<A>, Add<B>, Sub<A>, Sub<B>, Mul<A>, Mul<B>, Div<A>, Div<B>, AndBits<A>, OrBits<A>;
     Product: Mul;
     Term: Add<A>, Add<B>, Sub<A>, Sub<B>, Mul<A>;
     Sum: Add<A>, Add<B>, Sub<B>;
 
-    Vector: AddVec, SubVec, ScaleA, ScaleB, LoadVec;
-    VectorOn: AddVec<A>, AddVec<B>, SubVec<A>, SubVec<B>, ScaleA<A>, Dot<{ A | B }>, Dot<A>, MoveVec<A>;
-    Scale: ScaleA;
+    Vector: AddVec, SubVec, VecTimesFloat, FloatTimesVec, LoadVec;
+    VectorOn: AddVec<A>, AddVec<B>, SubVec<A>, SubVec<B>, VecTimesFloat<A>, Dot<{ A | B }>, Dot<A>,
+        MoveVec<A>;
+    Scale: VecTimesFloat;
     VectorSum: AddVec<A>, AddVec<B>, SubVec<A>;
-    Inner: Dot;
+    DotProduct: Dot;
 
     Fetch: Load;
-    FetchOn: Load<A>, LoadVec<A>, Point<A>, Move<A>, Load, LoadVec;
-    Pointer: Point;
+    FetchOn: Load<A>, LoadVec<A>, FieldAddress<A>, Move<A>, Load, LoadVec;
+    Pointer: FieldAddress;
     Assign: Store<B>, StoreVec<B>;
     Update: Store<A>;
     UpdateVector: StoreVec<A>;
-    Chase: Load<A>, Load;
-    Shift: Move, MoveVec;
+    NextLoad: Load<A>, Load;
+    AnyMove: Move, MoveVec;
     Argument: Move, MoveVec, Load, LoadVec, Add, Sub, Mul, Div, SubVec;
     Pure: Floor<A>, Ceil<A>, Rint<A>, Fabs<A>, Vlen<A>, Normalize<A>;
-    Keep: Move<A>, MoveVec<A>, Add<B>;
-    Transfer: Call, Finish, Jump;
-    Plain: Move, MoveVec, Load, LoadVec, Add, Sub, Store, Animate;
+    UseResult: Move<A>, MoveVec<A>, Add<B>;
+    Transfer: Call, ReturnValue, Jump;
+    Plain: Move, MoveVec, Load, LoadVec, Add, Sub, Store, SetState;
 
-    LoggedBranch: Logged<When<A>>, Logged<Unless<A>>;
-    LoggedTransfer: Logged<Call>, Logged<Finish>, Logged<Jump>;
-    LoggedAny: Logged<When>, Logged<Unless>, Logged<Jump>, Logged<Call>, Logged<Finish>;
+    LoggedBranch: Logged<JumpIf<A>>, Logged<JumpIfNot<A>>;
+    LoggedTransfer: Logged<Call>, Logged<ReturnValue>, Logged<Jump>;
+    LoggedAny: Logged<JumpIf>, Logged<JumpIfNot>, Logged<Jump>, Logged<Call>, Logged<ReturnValue>;
 }
 
 const _: () = assert!(
@@ -161,13 +164,13 @@ const RULES: &[Finder] = rules![
     Pointer<Fetch<ScalarOn<Update>>>,
     Pointer<Fetch<ScalarOn>>,
     Pointer<Fetch>,
-    Argument<Pure<Keep>>,
+    Argument<Pure<UseResult>>,
     Argument<Pure>,
     Fetch<ScalarOn<Update>>,
     Fetch<Sum<ScalarOn>>,
     Fetch<TestOn>,
     Fetch<ScalarOn>,
-    Fetch<Chase<Sum>>,
+    Fetch<NextLoad<Sum>>,
     Fetch<FetchOn>,
     Product<Product<Sum>>,
     Product<Term<Term>>,
@@ -177,10 +180,10 @@ const RULES: &[Finder] = rules![
     Scale<VectorSum<VectorSum>>,
     Vector<VectorSum<UpdateVector>>,
     Vector<VectorOn>,
-    Inner<ScalarOn>,
+    DotProduct<ScalarOn>,
     Plain<Transfer>,
-    Shift<Plain<Transfer>>,
-    Shift<Plain>,
+    AnyMove<Plain<Transfer>>,
+    AnyMove<Plain>,
     Any,
 ];
 

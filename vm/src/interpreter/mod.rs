@@ -103,7 +103,8 @@ impl Code {
         self.observers_fault.take().expect("an observer has stopped the run")
     }
 
-    /// Whether a chain that comes by here must stop, since nothing ahead will test its limit.
+    /// Whether this statement must stay undecoded, so that a chain which reaches it returns to
+    /// [`Vm::interpret`]. Only jumps, calls and returns test the limit, and none lies close ahead.
     fn is_checkpoint(&self, statement: usize) -> bool {
         let tests_limit = |slot: &Slot| {
             let op = slot.statement.op;

@@ -134,7 +134,7 @@ impl Plan {
             return Some(effect);
         }
         if node.work == Work::Call {
-            for word in graph.lent_words(node.scope) {
+            for word in graph.spilled_words(node.scope) {
                 note(&mut effect.reads, word)?;
             }
         }

@@ -13,7 +13,7 @@ pub(super) const MAX_NODES: usize = 2000;
 const MAX_INLINED: usize = 40;
 const MAX_ALL_INLINED: usize = 400;
 pub(super) const MAX_INLINED_DEPTH: usize = 3;
-const MAX_LENT_WORDS: usize = 4;
+const MAX_SPILLED_WORDS: usize = 4;
 
 /// A global, or in a scope other than 0 an inlined function's own copy of one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -167,9 +167,9 @@ impl<'a> Graph<'a> {
                 self.nodes.truncate(nodes);
                 self.scopes.truncate(scopes);
             }
-            let lent = self.lent_words(this);
+            let spilled = self.spilled_words(this);
             let is_volatile = |word: &Word| self.facts[Word::global(word.offset)].is_volatile;
-            if lent.len() > MAX_LENT_WORDS || lent.iter().any(is_volatile) {
+            if spilled.len() > MAX_SPILLED_WORDS || spilled.iter().any(is_volatile) {
                 return None;
             }
             self.push(Work::Call, this, at);
@@ -187,7 +187,7 @@ impl<'a> Graph<'a> {
 
     /// The locals of inlined functions that a real call from this scope might read. They are put in
     /// their globals for as long as it lasts.
-    pub(super) fn lent_words(&self, scope: usize) -> Vec<Word> {
+    pub(super) fn spilled_words(&self, scope: usize) -> Vec<Word> {
         let scopes =
             std::iter::successors(Some(scope), |&scope| Some(self.scopes[scope].caller?.0));
         let locals =

@@ -45,7 +45,7 @@ impl Emitter<'_> {
             self.out.ins().store(flags, frame, self.frame, offset);
         }
         let mut displaced = Vec::new();
-        for word in self.graph.lent_words(self.node().scope) {
+        for word in self.graph.spilled_words(self.node().scope) {
             displaced.push((word.offset, self.load_global(I32, word.offset)));
             let form = self.read_word(word);
             let value = self.cheapest(form);

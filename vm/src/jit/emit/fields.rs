@@ -118,7 +118,7 @@ impl Emitter<'_> {
         }
     }
 
-    pub(super) fn point(&mut self, a: u16, b: u16, c: u16) {
+    pub(super) fn field_address(&mut self, a: u16, b: u16, c: u16) {
         let (entity, field) = (self.read(a, 0), self.read(b, 0));
         let address = self.entity(entity, true);
         let (index, offset, stride) = (self.int(entity), self.int(field), self.stride());
@@ -160,7 +160,7 @@ impl Emitter<'_> {
         }
     }
 
-    pub(super) fn animate(&mut self, a: u16, b: u16) {
+    pub(super) fn set_state(&mut self, a: u16, b: u16) {
         let (frame, think) = (self.read(a, 0), self.read(b, 0));
         let Some(layout) = self.graph.vm.options.state else {
             let never = self.int(Form::Constant(0));

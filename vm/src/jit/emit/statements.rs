@@ -29,11 +29,11 @@ impl Emitter<'_> {
                 }
             }
             LoadF | LoadV | LoadS | LoadEnt | LoadFld | LoadFnc => self.load(a, b, c, words),
-            Address => self.point(a, b, c),
+            Address => self.field_address(a, b, c),
             StorePF | StorePV | StorePS | StorePEnt | StorePFld | StorePFnc => {
                 self.store(a, b, words)
             }
-            State => self.animate(a, b),
+            State => self.set_state(a, b),
             Call0 | Call1 | Call2 | Call3 | Call4 | Call5 | Call6 | Call7 | Call8 => {
                 unreachable!("a call is a node of its own")
             }
