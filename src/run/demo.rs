@@ -18,7 +18,7 @@ use std::path::PathBuf;
 #[derive(clap::Args)]
 #[group(id = "demo-flags")]
 #[command(next_help_heading = "Output")]
-pub(super) struct Arguments {
+pub(crate) struct Arguments {
     /// Write what one client is sent, as a demo that any Quake engine plays
     #[arg(long, value_name = "FILE.dem")]
     demo: Option<PathBuf>,
@@ -36,12 +36,12 @@ pub(crate) fn protocol(text: &str) -> Result<Protocol, &'static str> {
 }
 
 impl Arguments {
-    pub(super) fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.demo.is_none() && self.protocol.is_none()
     }
 
     /// Has a server that has not started transmit, if a flag asks for that.
-    pub(super) fn attach(&self, server: &mut Server) -> Result<Option<Demo>> {
+    pub(crate) fn attach(&self, server: &mut Server) -> Result<Option<Demo>> {
         let protocol = self.protocol.unwrap_or_default();
         if !self.is_empty() {
             server.transmit(protocol);
@@ -63,7 +63,7 @@ impl Arguments {
 }
 
 /// It lasts from its client's joining to its first leaving.
-pub(super) struct Demo {
+pub(crate) struct Demo {
     client: Entity,
     protocol: Protocol,
     file: OutputFile,
@@ -74,7 +74,7 @@ pub(super) struct Demo {
 }
 
 impl Demo {
-    fn write_packets(&mut self, server: &mut Server) -> Result<()> {
+    pub(crate) fn write_packets(&mut self, server: &mut Server) -> Result<()> {
         let mut packets = server.take_packets(self.client);
         self.overlay.draw(server, self.client, self.protocol, &mut packets);
         for Packet { view, messages, .. } in packets {
@@ -97,7 +97,7 @@ impl Demo {
     }
 
     /// Ends the file, also after a fault.
-    pub(super) fn finish(mut self, server: &mut Server) -> Result<()> {
+    pub(crate) fn finish(mut self, server: &mut Server) -> Result<()> {
         server.disconnect(self.client);
         self.write_packets(server)?;
         let (client, protocol) = (self.client.0, self.protocol.number());

@@ -2,7 +2,7 @@
 
 mod audit;
 mod batch;
-mod demo;
+pub(crate) mod demo;
 mod digest;
 mod link;
 mod logs;

@@ -19,6 +19,14 @@ pub(crate) fn notes_text(place: &str, notes: &BTreeMap<Note, u64>) -> String {
     let notes: Vec<_> = notes.iter().collect();
     let mut text = String::new();
     for topic in notes.chunk_by(|(a, _), (b, _)| a.topic == b.topic) {
+        // Every real mod has this one, on every run without game data.
+        if topic[0].0.topic.starts_with("models with no file") && topic.len() > NOTES_SHOWN {
+            let count = topic.len();
+            text += &format!(
+                "note: {place}{count} models have no file, and the bounds ±16; --basedir gives id's\n"
+            );
+            continue;
+        }
         let shown = topic.iter().take(NOTES_SHOWN).map(|&(note, &count)| match count {
             1 => note.subject.clone(),
             _ => format!("{} ({count} times)", note.subject),

@@ -75,6 +75,8 @@ pub(crate) struct Arguments {
     #[command(flatten)]
     logs: Logs,
     #[command(flatten)]
+    demo: run::demo::Arguments,
+    #[command(flatten)]
     game: GameArguments,
     #[command(flatten)]
     compile: CompileArguments,
@@ -143,7 +145,7 @@ impl Suite {
         if arguments.coverage || arguments.lcov.is_some() {
             server.vm.track_coverage();
         }
-        Recorder::attach(&mut server, &arguments.logs, test.name())?;
+        Recorder::attach(&mut server, arguments, test.name())?;
         let started = Instant::now();
         let result = Test::run(&mut server);
         let duration = started.elapsed();
@@ -172,7 +174,7 @@ pub(crate) fn main(arguments: &Arguments) -> Result<()> {
         .iter()
         .flat_map(|test| scenes.iter().map(move |scene| (test, scene)))
         .collect();
-    if cases.len() > 1 && !arguments.logs.is_empty() {
+    if cases.len() > 1 && !(arguments.logs.is_empty() && arguments.demo.is_empty()) {
         return Err(crate::misuse(
             "logs, replays, demos and saves need a single map, seed and test: name it after the mod",
         ));

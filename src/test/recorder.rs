@@ -1,6 +1,8 @@
 //! Gives a test's frames to the instruments of `run`. They pass inside its QuakeC, so a probe sees them.
 
+use super::Arguments;
 use crate::io::OutputFile;
+use crate::run::demo::Demo;
 use crate::run::{Instrument, Logs};
 use anyhow::{Error, Result};
 use pegasus_lab::Frame;
@@ -16,6 +18,7 @@ pub(super) struct Recorder(Rc<RefCell<Recording>>);
 #[derive(Default)]
 struct Recording {
     instruments: Vec<Box<dyn Instrument>>,
+    demo: Option<Demo>,
     /// How much of the output they have seen. It stays in the server, for the test's assertions.
     events_seen: usize,
     console_seen: usize,
@@ -27,10 +30,15 @@ impl Extension for Recorder {
 }
 
 impl Recorder {
-    pub(super) fn attach(server: &mut Server, logs: &Logs, title: &str) -> Result<()> {
-        let instruments = logs.instruments(server, title)?;
-        if !instruments.is_empty() {
-            server.extension::<Self>().0.borrow_mut().instruments = instruments;
+    pub(super) fn attach(server: &mut Server, arguments: &Arguments, title: &str) -> Result<()> {
+        let (instruments, demo) =
+            (arguments.logs.instruments(server, title)?, arguments.demo.attach(server)?);
+        if !instruments.is_empty() || demo.is_some() {
+            server.extension::<Self>().0.replace(Recording {
+                instruments,
+                demo,
+                ..Default::default()
+            });
             server.add_probe(record);
         }
         Ok(())
@@ -51,6 +59,7 @@ impl Recorder {
             }
             instrument.finish(server)?;
         }
+        recording.demo.map_or(Ok(()), |demo| demo.finish(server))?;
         OutputFile::if_named(&logs.save)?.map_or(Ok(()), |file| file.finish_with(server.save()))
     }
 }
@@ -75,6 +84,8 @@ fn record(server: &mut Server, mark: Mark) -> pegasus_server::Result {
     let frame = recording.news(server);
     let recorded =
         recording.instruments.iter_mut().try_for_each(|each| each.record(server, &frame));
+    let recorded = recorded
+        .and_then(|()| recording.demo.iter_mut().try_for_each(|demo| demo.write_packets(server)));
     recorded.map_err(|error| {
         recording.error = Some(error);
         Fault::of_kind(FaultKind::Stopped, "a file could not be written")
