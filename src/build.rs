@@ -101,7 +101,7 @@ fn build(entry: &Path, mut output: Output, arguments: &Arguments) -> Result<Prog
         None => listed_output(entry.parent().unwrap_or(Path::new("")), &program.output_name)?,
     };
     let progs = &program.progs;
-    OutputFile::create(&target)?.finish_with(progs.to_bytes())?;
+    OutputFile::write_unsynced(&target, &progs.to_bytes())?;
     io::report(&format!(
         "wrote {} from {}: {}, {}, {} of globals, {}\n",
         target.display(),

@@ -64,6 +64,25 @@ impl OutputFile {
         self.write(|writer| writer.write_all(content.as_ref()))?;
         self.finish()
     }
+
+    /// Writes a file that can be built again, without waiting for it to reach the disk as
+    /// [`finish`](Self::finish) does. That wait can take longer than compiling a mod.
+    pub(crate) fn write_unsynced(path: &Path, content: &[u8]) -> Result<()> {
+        if is_stream(path) {
+            return Self::create(path)?.finish_with(content);
+        }
+        let write = || -> io::Result<()> {
+            let target = replaceable(path)?;
+            let folder = target.parent().unwrap_or(&target);
+            let mut file = tempfile::Builder::new().make_in(folder, |it| File::create_new(it))?;
+            if let Ok(existing) = target.metadata() {
+                file.as_file().set_permissions(existing.permissions())?;
+            }
+            file.write_all(content)?;
+            Ok(file.persist(target).map(drop)?)
+        };
+        write().with_context(|| cannot_write(path))
+    }
 }
 
 fn cannot_write(path: &Path) -> String {
@@ -72,12 +91,13 @@ fn cannot_write(path: &Path) -> String {
 
 impl Sink {
     fn open(path: &Path) -> io::Result<Self> {
-        let is_special = path.metadata().is_ok_and(|existing| !existing.is_file());
+        if !is_stream(path) {
+            return AtomicWriteFile::open(replaceable(path)?).map(Self::Replacement);
+        }
         match descriptor_named(path) {
             // Opened again, a file behind one of these would get a second position to write at.
             Some(number) if number == "1" => Ok(Self::Stdout),
             Some(number) if number == "2" => Ok(Self::Stderr),
-            None if !is_special => replacement(path).map(Self::Replacement),
             _ => File::options().append(true).open(path).map(Self::Stream),
         }
     }
@@ -99,6 +119,10 @@ impl Write for Sink {
     }
 }
 
+fn is_stream(path: &Path) -> bool {
+    path.metadata().is_ok_and(|existing| !existing.is_file()) || descriptor_named(path).is_some()
+}
+
 /// The open file descriptor that `path` stands for, as `/dev/stdout` does for 1.
 fn descriptor_named(path: &Path) -> Option<OsString> {
     let descriptors = Path::new("/dev/fd").canonicalize().ok()?;
@@ -108,7 +132,8 @@ fn descriptor_named(path: &Path) -> Option<OsString> {
     })
 }
 
-fn replacement(path: &Path) -> io::Result<AtomicWriteFile> {
+/// The real path of a regular file, unless it must not be replaced.
+fn replaceable(path: &Path) -> io::Result<PathBuf> {
     // Through a link, it is the file behind it that is replaced.
     let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
     if let Ok(existing) = target.metadata() {
@@ -121,5 +146,5 @@ fn replacement(path: &Path) -> io::Result<AtomicWriteFile> {
         File::options().write(true).open(&target)?;
     }
     claim(&target, Role::Output)?;
-    AtomicWriteFile::open(target)
+    Ok(target)
 }

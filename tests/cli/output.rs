@@ -90,14 +90,16 @@ fn control_codes_reach_a_pipe_but_no_terminal() {
 #[test]
 fn a_replaced_file_keeps_its_mode_and_a_read_only_one_is_refused() {
     let scratch = chatty();
-    let path = scratch.write("out", "old").path("out");
-    std::fs::set_permissions(&path, Permissions::from_mode(0o444)).unwrap();
-    scratch.refused("run mod.qc --json out", &["cannot write out", "read-only"]);
-    assert_eq!(scratch.read("out"), "old");
-    std::fs::set_permissions(&path, Permissions::from_mode(0o600)).unwrap();
-    scratch.ok("build mod.qc -o out");
-    assert_eq!(path.metadata().unwrap().permissions().mode() & 0o777, 0o600);
-    assert_ne!(scratch.read("out"), "old");
+    for line in ["run mod.qc --json out", "build mod.qc -o out"] {
+        let path = scratch.write("out", "old").path("out");
+        std::fs::set_permissions(&path, Permissions::from_mode(0o444)).unwrap();
+        scratch.refused(line, &["cannot write out", "read-only"]);
+        assert_eq!(scratch.read("out"), "old");
+        std::fs::set_permissions(&path, Permissions::from_mode(0o600)).unwrap();
+        scratch.ok(line);
+        assert_eq!(path.metadata().unwrap().permissions().mode() & 0o777, 0o600);
+        assert_ne!(scratch.read("out"), "old");
+    }
 }
 
 /// An endless run of a mod that writes a file, once it has printed something.
