@@ -50,6 +50,23 @@ fn serve(network: &Network, scratch: &Scratch, flags: &str) -> Program {
     server
 }
 
+/// It asks only once it has started up, as the server waits little for a first answer.
+fn connect(network: &Network, scratch: &Scratch) -> Program {
+    let mut client = network.darkplaces(scratch, "+name Ada");
+    client.enter("echo started");
+    client.wait_for("started");
+    client.enter("connect 127.0.0.1");
+    client
+}
+
+#[test]
+fn a_demo_shows_the_modules() {
+    let scratch = Scratch::new();
+    scratch.ok("run --bots 2 --frames 200 --demo barn.dem");
+    let demo = scratch.read("barn.dem");
+    assert!(demo.contains("\n\nHealth 100\0") && demo.contains("Bot2 joined\n\0"));
+}
+
 #[test]
 #[ignore = "needs ../shared, and Debian's darkplaces and qstat"]
 fn darkplaces_plays_a_game_that_run_repeats_up_to_its_fault() {
@@ -57,7 +74,7 @@ fn darkplaces_plays_a_game_that_run_repeats_up_to_its_fault() {
     let flags =
         "game.qc --timeout 120 --seed 7 --set hostname=Stable --record game.txt --state a.tsv";
     let mut server = serve(&network, &scratch, flags);
-    let mut client = network.darkplaces(&scratch, "+name Ada +connect 127.0.0.1");
+    let mut client = connect(&network, &scratch);
     client.wait_for("Welcome to e1m1");
     client.enter("+forward");
     client.wait_for("You walked on e1m1");
@@ -70,7 +87,7 @@ fn darkplaces_plays_a_game_that_run_repeats_up_to_its_fault() {
 
     let browser = "-R -P -retry 30 -qs 127.0.0.1:26000";
     let (_, listing) = network.start(&scratch, "quakestat", browser).finish();
-    for part in ["Stable", "e1m1", "1/8", "Ada", "sv_gravity=800"] {
+    for part in ["Stable", "e1m1", "1/8", "Ada", "skill=1"] {
         assert!(listing.contains(part), "no `{part}` in\n{listing}");
     }
 
@@ -95,9 +112,11 @@ fn darkplaces_plays_a_game_that_run_repeats_up_to_its_fault() {
 fn darkplaces_joins_the_demo_beside_bots_and_hears_why_it_ends() {
     let (scratch, network) = (game_folder(), Network::new());
     let mut server = serve(&network, &scratch, "--bots 2 --record game.txt --state a.tsv");
-    let mut client = network.darkplaces(&scratch, "+name Ada +connect 127.0.0.1");
+    server.wait_for("Bot2 joined");
+    let mut client = connect(&network, &scratch);
     server.wait_for("Ada (#1) joined");
-    client.wait_for("Health 100");
+    client.enter("say hi");
+    client.wait_for("Ada: hi");
     server.enter("kick Bot1");
     client.wait_for("Bot1 left (kicked)");
     server.enter("quit");
