@@ -53,6 +53,9 @@ pub(crate) fn main(arguments: &Arguments) -> Result<()> {
     let Arguments { source, setup, .. } = arguments;
     let mut accepted =
         arguments.accept.as_deref().map(Accepted::read).transpose()?.unwrap_or_default();
+    if source.is_none() && mod_source::find(std::path::Path::new(".")).is_ok() {
+        io::report("note: this is the demo; for the mod in this folder, add `.`\n");
+    }
     let load = |path| mod_source::load(path, &setup.compile);
     let loaded = source.as_deref().map_or_else(embedded::demo, load)?;
     let (subject, program) =

@@ -117,9 +117,16 @@ impl Matching {
 
     /// Pairs the free ones that follow a pair.
     fn pair_by_place(&mut self, space: usize) {
-        for old in 1..self.counterparts[0][space].len() {
-            if let Some(before) = self.counterparts[0][space][old - 1] {
-                self.pair(space, [old, before as usize + 1]);
+        let [old, new] = self.code.each_ref().map(|code| {
+            let named =
+                code.symbols[space].iter().enumerate().filter(|(_, symbol)| symbol.is_some());
+            named.map(|(index, _)| index).collect::<Vec<_>>()
+        });
+        for pair in old.windows(2) {
+            if let Some(before) = self.counterparts[0][space][pair[0]]
+                && let Some(&next) = new.get(new.partition_point(|&index| index <= before as usize))
+            {
+                self.pair(space, [pair[1], next]);
             }
         }
     }

@@ -7,7 +7,7 @@ mod links;
 mod tactics;
 
 use super::findings::{self, Finding, Ledger};
-use super::nav::{Knowledge, Lesson, Terrain, region};
+use super::nav::{Area, Knowledge, Lesson, Terrain, region};
 use super::play::{Line, Play};
 use super::progress::Progress;
 use super::search::Worker;
@@ -19,7 +19,7 @@ use glam::Vec3;
 use gunner::Gunner;
 use links::Passage;
 use pegasus_bsp::Contents;
-use pegasus_server::{Action, Fields, Flags, MoveType, Save, Server, Snapshot};
+use pegasus_server::{Action, Fields, Flags, MoveType, Save, Server, Snapshot, Solid};
 use pegasus_vm::{Entity, Fault};
 use rustc_hash::FxHashSet;
 use std::sync::Arc;
@@ -221,6 +221,7 @@ impl Episode<'_, '_> {
             return Err(Over);
         }
         let aim = self.gunner.aim(self.server, PLAYER).or(self.blind_aim);
+        let before = self.player().origin;
         self.run_frame(intent, aim)?;
         let mut waited = 0;
         while self.player().movetype == MoveType::NONE || self.player().health <= 0.0 {
@@ -238,6 +239,15 @@ impl Episode<'_, '_> {
         let is_new_ground = || !self.knowledge.regions.contains_key(&region(player.origin));
         let link =
             self.passage.update(self.server, player, (intent.wish, intent.jump), is_new_ground);
+        if self.passage.was_teleported && !self.is_off_the_record {
+            // The player is gone from a teleporter before it can be seen in one.
+            let near = Area::of_player(before - 16.0, before + 16.0);
+            let is_near =
+                |fields: &Fields| fields.solid == Solid::TRIGGER && near.meets(Area::of(fields));
+            self.outcome.used.extend(
+                self.server.entities().filter(|&entity| is_near(self.server.entity(entity))),
+            );
+        }
         if let Some(link) = link {
             self.learn(Lesson::Link(link));
         }
@@ -250,7 +260,7 @@ impl Episode<'_, '_> {
         if self.play.frames.is_multiple_of(self.frames_in(0.1)) {
             self.look_around(intent);
         }
-        Ok(())
+        if self.hazards.is_lost_for_good() { Err(Over) } else { Ok(()) }
     }
 
     fn run_frame(&mut self, intent: Intent, aim: Option<Vec3>) -> Turn {

@@ -39,6 +39,10 @@ impl Hazards {
         self.lost_for > 0
     }
 
+    pub(in crate::explore) fn is_lost_for_good(&self) -> bool {
+        self.lost_for >= STUCK_AFTER
+    }
+
     pub(in crate::explore) fn update(
         &mut self,
         server: &Server,
@@ -62,7 +66,8 @@ impl Hazards {
             let place = self.foothold.unwrap_or(fields.origin);
             let message = format!("a player falls out of the level from '{}'", coordinates(place));
             findings.push(Finding::new(Kind::OutOfWorld, "player", message).at(place));
-        } else if self.lost_for == STUCK_AFTER {
+        } else if self.lost_for == STUCK_AFTER && server.options().clients == 1 {
+            // With two, it may be a telefrag's blow, which a player without god mode would not survive.
             findings.push(around(
                 Kind::StuckPlayer,
                 fields.origin,

@@ -55,7 +55,7 @@ impl Area {
     }
 
     /// What a player's box covers on its way between two places.
-    fn of_player(from: Vec3, to: Vec3) -> Self {
+    pub(super) fn of_player(from: Vec3, to: Vec3) -> Self {
         let (low, high) = (from.min(to) - vec3(17., 17., 25.), from.max(to) + vec3(17., 17., 33.));
         Self { low: low.into(), high: high.into() }
     }
