@@ -59,6 +59,8 @@ pub(crate) struct Report {
     pub(crate) stopped: bool,
     /// A file or a branch could not be read, so unknown names are not reported: it may declare them.
     pub(crate) incomplete: bool,
+    /// A vector of two numbers has been warned of. Code that draws has hundreds, so once is enough.
+    pub(crate) saw_flat_vector: bool,
 }
 
 impl Report {

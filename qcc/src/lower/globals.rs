@@ -233,6 +233,9 @@ impl Lowerer<'_> {
         {
             if !entry.qualifiers.has(Qualifiers::NOREF) {
                 return self.redefined(ident, symbol);
+            } else if mutability == Mutability::Constant && matches!(ty, Ty::FLOAT | Ty::VECTOR) {
+                self.warn_of_redeclaration(ident, symbol, "keeps its first value, as in fteqcc");
+                return Ok(());
             }
             self.warn_of_redeclaration(ident, symbol, "had another value, which this replaces");
         }

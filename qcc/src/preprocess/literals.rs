@@ -183,7 +183,7 @@ impl Lexer<'_> {
                 .invalid(from, "a vector is three numbers in single quotes, as in '1 0 -2.5'");
         }
         *self.at += 1;
-        if count < 3 || !is_tidy {
+        if !is_tidy || count < 3 && !std::mem::replace(&mut self.report.saw_flat_vector, true) {
             let message =
                 format!("this vector is read as '{} {} {}'", parts[0], parts[1], parts[2]);
             let warning = self.report.warn(Warning::Malformed, self.span_from(from), message);

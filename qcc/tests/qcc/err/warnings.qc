@@ -61,3 +61,4 @@ void() fragile =
 		continue;
 	while (remembered != "");
 };
+vector ALSO_FLAT = '2 2';

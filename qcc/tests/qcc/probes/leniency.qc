@@ -9,10 +9,10 @@ float(float a) either = { return a; };
 __deprecated("old") float stale;
 
 #pragma noref 1
-float REPLACED = 1;
+float KEPT = 1;
 float retyped;
 #pragma noref 0
-float REPLACED = 2;
+float KEPT = 2;
 string retyped = "text";
 
 float(float f) int = { return f | 0; };
@@ -39,7 +39,7 @@ void() main =
 	expect((int(2.5) + fixed_z) * place_x, 40);
 	one() = 5;
 	expect(one(), 1);
-	expect(either(2) + REPLACED + named_as_types(e, 1), 8);
+	expect(either(2) + KEPT + named_as_types(e, 1), 7);
 	expect_string(retyped, "text");
 	e.think = __NULL__;
 	v = nil;
