@@ -3,7 +3,7 @@
 use super::Setup;
 use super::play::each_frame;
 use super::setup::Job;
-use super::summary::{Summary, notes_text};
+use super::summary::{Summary, add_coverage, notes_text};
 use crate::io::{self, OutputFile, interrupt};
 use crate::mod_source::Mod;
 use anyhow::{Result, ensure};
@@ -35,12 +35,19 @@ struct Run {
     /// `None` if the level could not be loaded.
     summary: Option<Summary>,
     error: Option<String>,
+    /// The statements that ran, with `--coverage`.
+    reached: Vec<u32>,
 }
 
-pub(super) fn main(setup: &Setup, jobs: &[Job], json: Option<OutputFile>) -> Result<()> {
+pub(super) fn main(
+    setup: &Setup,
+    jobs: &[Job],
+    coverage: bool,
+    json: Option<OutputFile>,
+) -> Result<()> {
     let loaded = setup.load_mod()?;
     let bar = ProgressBar::new(jobs.len() as u64);
-    let runs = jobs.par_iter().with_max_len(1).map(|job| play(setup, &loaded, job));
+    let runs = jobs.par_iter().with_max_len(1).map(|job| play(setup, &loaded, job, coverage));
     let runs: Result<Vec<Run>> = runs.inspect(|_| bar.inc(1)).collect();
     bar.finish_and_clear();
     let runs = runs?;
@@ -48,7 +55,12 @@ pub(super) fn main(setup: &Setup, jobs: &[Job], json: Option<OutputFile>) -> Res
     let rows = once(HEADINGS.map(String::from).into()).chain(runs.iter().map(Run::row));
     io::print(pegasus_lab::table("<>>>>>>>><", rows))?;
     io::report(&notes(&runs));
-    json.map_or(Ok(()), |file| file.finish_with(format!("{:#}\n", to_json(&runs))))?;
+    let mut summary = to_json(&runs);
+    if coverage {
+        let reached: Vec<_> = runs.iter().flat_map(|run| &run.reached).copied().collect();
+        add_coverage(&loaded.program, &reached, &mut summary)?;
+    }
+    json.map_or(Ok(()), |file| file.finish_with(format!("{summary:#}\n")))?;
     let errors: Vec<_> = runs.iter().flat_map(|run| &run.error).collect();
     errors.iter().for_each(|error| io::report(&format!("error: {error}\n")));
     ensure!(errors.is_empty(), "{} of {} runs failed", errors.len(), runs.len());
@@ -56,13 +68,18 @@ pub(super) fn main(setup: &Setup, jobs: &[Job], json: Option<OutputFile>) -> Res
 }
 
 /// Only Ctrl-C is an error here. A run that fails spares the others.
-fn play(setup: &Setup, loaded: &Mod, job: &Job) -> Result<Run> {
+fn play(setup: &Setup, loaded: &Mod, job: &Job, coverage: bool) -> Result<Run> {
     interrupt::check()?;
+    let mut reached = Vec::new();
     let (map, summary, outcome) = match setup.session_at(loaded, job, false) {
         Ok((mut session, title)) => {
             let (map, title) =
                 (session.server.level().name.clone(), format!("{title}, seed {}", job.seed));
+            if coverage {
+                session.server.vm.track_coverage();
+            }
             let outcome = each_frame(&mut session, &title, setup.frames, |_, _| Ok(()))?;
+            reached.extend(session.server.vm.reached());
             (map, Some(Summary::of(&session)), outcome)
         }
         Err(error) => {
@@ -71,7 +88,7 @@ fn play(setup: &Setup, loaded: &Mod, job: &Job) -> Result<Run> {
         }
     };
     let error = outcome.err().map(|error| format!("{error:#}"));
-    Ok(Run { map, seed: job.seed, summary, error })
+    Ok(Run { map, seed: job.seed, summary, error, reached })
 }
 
 impl Run {

@@ -15,7 +15,6 @@ use anyhow::{Context, Result};
 pub(crate) use demo::protocol;
 pub(crate) use logs::Logs;
 use logs::Unmatched;
-use pegasus_lab::Coverage;
 use pegasus_server::Selector;
 pub(crate) use play::{Instrument, Outputs, play};
 pub(crate) use setup::{Setup, assignment, frame_rate};
@@ -48,7 +47,8 @@ pub(crate) struct Arguments {
     /// classname or *
     #[arg(long, value_name = "ENTITY.FIELD", value_parser = watched_field)]
     watch_field: Vec<(Selector, String)>,
-    /// Say how many of the mod's functions ran; --json names those that did not. This interprets all
+    /// Say how many functions and lines ran, on all maps; --json names the functions that did not.
+    /// This interprets all
     #[arg(long)]
     coverage: bool,
     /// Write the summary as JSON
@@ -67,18 +67,16 @@ pub(crate) fn watched_field(text: &str) -> Result<(Selector, String), &'static s
 pub(crate) fn main(arguments: &Arguments) -> Result<()> {
     let json = OutputFile::if_named(&arguments.json)?;
     let jobs = arguments.setup.jobs();
-    let observes =
-        arguments.coverage || arguments.setup.audit_traces || !arguments.watch_field.is_empty();
+    let observes = arguments.setup.audit_traces || !arguments.watch_field.is_empty();
     if jobs.len() > 1 && arguments.logs.is_empty() && arguments.demo.is_empty() && !observes {
-        return batch::main(&arguments.setup, &jobs, json);
+        return batch::main(&arguments.setup, &jobs, arguments.coverage, json);
     }
     let (mut session, title) = arguments.setup.session(arguments.logs.wants_events())?;
     for (entities, field) in &arguments.watch_field {
         session.server.watch(entities.clone(), field).context("--watch-field")?;
     }
     if arguments.coverage {
-        let vm = &mut session.server.vm;
-        vm.add_observer(Coverage::new(vm.program()));
+        session.server.vm.track_coverage();
     }
     let watched = arguments.watch_field.iter().map(|(entities, _)| entities.clone()).collect();
     let mut demo = arguments.demo.attach(&mut session.server)?;
@@ -91,7 +89,8 @@ pub(crate) fn main(arguments: &Arguments) -> Result<()> {
     summary["scene"] = arguments.setup.scene()?.into_iter().collect();
     summary["modules"] = link::json(&mut session.server);
     if arguments.coverage {
-        summary["functions"] = summary::coverage(&session.server)?;
+        let vm = &session.server.vm;
+        summary::add_coverage(vm.program(), vm.reached(), &mut summary)?;
     }
     if arguments.setup.audit_traces {
         summary["audit"] = audit::json(session.server.extension());

@@ -170,7 +170,7 @@ impl Setup {
     pub(crate) fn session(&self, events: bool) -> Result<(Session, String)> {
         let [job] = &self.jobs()[..] else {
             return Err(crate::misuse(
-                "audits, profiles, coverage, logs, saves and watches need a single map and seed",
+                "audits, profiles, logs, saves and watches need a single map and seed",
             ));
         };
         self.session_at(&self.load_mod()?, job, events)

@@ -1,9 +1,10 @@
 //! How a run ends: what was amiss, and what a frame cost.
 
 use crate::wording::counted;
-use anyhow::{Context, Result};
+use anyhow::Result;
 use pegasus_lab::{Coverage, Session, Tally};
 use pegasus_server::{Note, Server};
+use pegasus_vm::Program;
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 
@@ -135,14 +136,13 @@ impl Summary {
     }
 }
 
-/// Reports the share of functions reached, and gives the details as JSON.
-pub(super) fn coverage(server: &Server) -> Result<Value> {
-    let coverage =
-        server.vm.observer::<Coverage>().context("--coverage: the mod's traceon ended it")?;
-    let functions = coverage.functions(server.vm.program());
-    let missed: Vec<_> = functions.iter().filter(|(_, ran)| !ran).map(|(name, _)| name).collect();
-    let (all, reached) = (functions.len(), functions.len() - missed.len());
-    let share = 100.0 * reached as f64 / all as f64;
-    crate::io::report(&format!("  functions   {reached} of {all} reached ({share:.0}%)\n"));
-    Ok(json!({ "all": all, "reached": reached, "not_reached": missed }))
+/// Reports how much code these statements are, and adds the details to a summary's JSON.
+pub(super) fn add_coverage(program: &Program, reached: &[u32], json: &mut Value) -> Result<()> {
+    let mut coverage = Coverage::new(program);
+    coverage.add(reached);
+    let summary = crate::coverage::Summary::new(&coverage, program);
+    crate::io::report(&summary.to_string());
+    json["functions"] = serde_json::to_value(summary.functions)?;
+    json["lines"] = serde_json::to_value(summary.lines)?;
+    Ok(())
 }

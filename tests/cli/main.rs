@@ -2,6 +2,7 @@
 
 mod build;
 mod builtins;
+mod check;
 mod collision;
 mod darkplaces;
 mod debugging;
