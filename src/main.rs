@@ -24,6 +24,7 @@ mod trace_inputs;
 mod wording;
 
 use clap::{CommandFactory, Parser, Subcommand};
+use pegasus_vm::Fault;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
@@ -142,6 +143,8 @@ fn main() -> ExitCode {
                 misuse.exit();
             }
             io::report(&format!("error: {error:#}\n"));
+            let values = error.downcast_ref::<Fault>().into_iter().flat_map(Fault::values);
+            values.for_each(|line| io::report(&format!("  with {line}\n")));
             ExitCode::FAILURE
         }
     }

@@ -157,3 +157,15 @@ fn replay_data(page: &str) -> Value {
     let data = page.split_once(r#"id="data">"#).unwrap().1.split_once("</script>").unwrap().0;
     serde_json::from_str(data).unwrap()
 }
+
+#[test]
+fn a_fault_shows_self_other_and_the_arguments() {
+    let source = r#"void(entity victim, float amount, vector push) hurt = { victim.use(); };
+        void() worldspawn = { self = spawn(); self.classname = "imp"; hurt(self, 2.5, '0 0 1'); };"#;
+    let values = "  with self = entity 2 (imp)\n  with other = world\n  \
+        with hurt(entity 2 (imp), 2.5, '0 0 1')\n";
+    for engine in ["interpreter", "jit"] {
+        let line = format!("run mod.qc --clients 1 --engine {engine}");
+        Scratch::new().write("mod.qc", source).refused(&line, &[values]);
+    }
+}
