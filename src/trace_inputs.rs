@@ -59,8 +59,8 @@ pub(crate) fn level(map: Option<&Path>, game: &GameArguments) -> Result<Level> {
 /// the compiled map, and in the folders where mappers keep it.
 pub(crate) fn add_source(level: &mut Level, map: Option<&Path>) {
     let Some(folder) = map.and_then(Path::parent) else { return };
-    let places =
-        ["", "sources/", "source/", "src/"].map(|place| format!("{place}{}.map", level.name));
+    let places = ["", "sources/", "source/", "src/", "../mapsrc/"]
+        .map(|place| format!("{place}{}.map", level.name));
     let source = places.iter().find_map(|place| find_any_case(&Path::new(".").join(folder), place));
     if let Some(source) = source
         && let Some(map) =

@@ -128,6 +128,10 @@ impl Seat {
             return;
         }
         let (action, what) = match exit {
+            Exit::Quit if !self.has_joined => (
+                Action::Leave,
+                "left while signing on; DarkPlaces and id's engines need --protocol 15".into(),
+            ),
             Exit::Quit => (Action::Leave, "left".into()),
             Exit::TimedOut => (Action::Verb("timeout", Vec::new()), "timed out".into()),
             Exit::Kicked(why) => (Action::Verb("kick", Vec::new()), format!("was kicked: {why}")),

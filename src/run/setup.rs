@@ -19,7 +19,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 pub(crate) struct Setup {
     /// A folder with a progs.src or a progs.dat, either file itself, or one .qc file
     #[arg(value_name = "MOD")]
-    source: Option<PathBuf>,
+    pub(crate) source: Option<PathBuf>,
     /// A .bsp or .map file, or a map's name in the game folders. `run` takes several, or a folder of
     /// them [default: the mod's start, or the demo's barn]
     #[arg(long)]

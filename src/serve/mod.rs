@@ -93,6 +93,7 @@ fn check(setup: &Setup) -> Result<()> {
         return Err(misuse("Quake's clients know of 16 players at most, bots included"));
     }
     match &setup.map[..] {
+        [] if setup.source.is_some() => {}
         [] => bail!("clients need a .bsp to load; name one, as in --basedir QUAKE --map e1m1"),
         [map] => ensure!(
             !has_extension(map, "map"),

@@ -104,6 +104,11 @@ struct Scene {
 
 impl Suite {
     fn new(arguments: &Arguments) -> Result<Self> {
+        let name = arguments.source.display();
+        ensure!(
+            arguments.source.exists() || !name.to_string().starts_with("test_"),
+            "there is no mod {name}; to run one test, name the mod first: pegasus test . {name}"
+        );
         let loaded = mod_source::load(&arguments.source, &arguments.for_testing())?;
         let selection = Selection::new(&loaded, &arguments.compile, arguments.filter.as_deref())?;
         let mut scenes = Vec::new();

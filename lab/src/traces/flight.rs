@@ -42,7 +42,8 @@ pub enum Outcome {
 
 /// A level step as `walkmove` takes it.
 pub(super) fn stride(yaw: f32, distance: f32) -> Vec3 {
-    (DVec2::from_angle(f64::from(yaw).to_radians()) * f64::from(distance)).as_vec2().extend(0.0)
+    let (sin, cos) = libm::sincos(f64::from(yaw).to_radians());
+    (DVec2::new(cos, sin) * f64::from(distance)).as_vec2().extend(0.0)
 }
 
 /// What a flyer's next step first tries to climb.

@@ -81,13 +81,13 @@ fn any_box(rng: &mut Rng) -> Bounds {
 
 /// From 8 to 512 units across, and equally often flat, rising under 8 units, or steeper.
 fn any_travel(rng: &mut Rng) -> Vec3 {
-    let run = 8.0 * 64f32.powf(rng.f32());
+    let run = 8.0 * libm::powf(64.0, rng.f32());
     let rise = match rng.u8(..3) {
         0 => 0.0,
         1 => 8.0 * rng.f32(),
         _ => 8.0 + 88.0 * rng.f32() * rng.f32(),
     };
-    (Vec2::from_angle(rng.f32() * TAU) * run).extend(if rng.bool() { rise } else { -rise })
+    (heading(rng.f32() * TAU) * run).extend(if rng.bool() { rise } else { -rise })
 }
 
 fn up_to(most: f32, rng: &mut Rng) -> f32 {
@@ -116,7 +116,7 @@ fn along(face: &Face, half: Vec3, mut travel: Vec3, rng: &mut Rng) -> [Vec3; 2] 
     let near = touching(face, half, rng) + face.normal * gap;
     if face.normal.z.abs() < 0.7 {
         let run = travel.truncate().length() * if rng.bool() { 1.0 } else { -1.0 };
-        let veer = Vec2::from_angle(if rng.bool() { 0.0 } else { up_to(0.03, rng) });
+        let veer = heading(if rng.bool() { 0.0 } else { up_to(0.03, rng) });
         travel = (veer.rotate(face.normal.truncate().perp().normalize()) * run).extend(travel.z);
     } else if travel.z * face.normal.z < 0.0 {
         travel.z = -travel.z;
@@ -133,4 +133,9 @@ fn past_an_edge(face: &Face, half: Vec3, travel: Vec3, rng: &mut Rng) -> [Vec3; 
     }
     let start = passing - travel * rng.f32();
     [start, start + travel]
+}
+
+/// By `libm`, so that a seed gives the same moves on every system.
+fn heading(radians: f32) -> Vec2 {
+    Vec2::new(libm::cosf(radians), libm::sinf(radians))
 }

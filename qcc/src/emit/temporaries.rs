@@ -1,4 +1,4 @@
-//! Sends results straight to where they are wanted.
+//! Copy elimination: a result goes straight to where it is wanted, and not by a temporary.
 //!
 //! Every store to a local, a global or a parameter slot stays: a short call reads the slots that an
 //! earlier one filled, and a recursive call reads its caller's locals.

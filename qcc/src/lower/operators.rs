@@ -84,7 +84,7 @@ impl Lowerer<'_> {
                 result?
             }
             (Operator::Power, (Kind::Float, Kind::Float)) => match self.known_pair(a, b) {
-                Some([a, b]) => Value::number(f64::from(a).powf(b.into()) as f32),
+                Some([a, b]) => Value::number(libm::pow(a.into(), b.into()) as f32),
                 None => self
                     .call_helper(Name::POW, &[a, b], Ty::FLOAT)
                     .unwrap_or_else(|| self.error("this needs a function `pow`").fail())?,
