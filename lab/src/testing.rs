@@ -57,7 +57,10 @@ impl Test {
         server.start()?;
         return_to_test(server, (Entity::WORLD, Entity::WORLD));
         let function = server.extension::<Self>().function;
-        match (server.call(function), server.extension::<Self>().expected_fault.take()) {
+        let outcome = server.call(function);
+        // What a watch saw in the test's last statements reaches the console with the next print.
+        server.print(b"");
+        match (outcome, server.extension::<Self>().expected_fault.take()) {
             _ if server.extension::<Self>().skipped.is_some() => Ok(()),
             (Err(fault), Some(part)) if fault.message().contains(&part) => Ok(()),
             (Ok(()), Some(part)) => Err(Fault::new(format!("expected a fault with \"{part}\""))),
