@@ -7,7 +7,8 @@ use super::{Episode, PLAYER, RIVAL, Turn};
 use crate::explore::nav::{self, Area, Attempt, Errand, Goal, Goals, Lesson, is_moving, region};
 use crate::explore::progress::keys;
 use glam::{Vec2, Vec3};
-use pegasus_server::{Action, Flags, Solid};
+use pegasus_server::{Action, Fields, Flags, Solid};
+use pegasus_vm::Str;
 
 /// A search for goals ends after this many in a row that led to nothing.
 const MOST_MISSES: u32 = 6;
@@ -129,7 +130,7 @@ impl Episode<'_, '_> {
         self.progress.mark_done(self.server, goal.entity, goal.errand, held);
         self.progress.mark_recent(goal.entity);
         match goal.errand {
-            Errand::Touch => self.touch(&goal)?,
+            Errand::Touch => self.touch(&goal).and_then(|()| self.climb(&goal))?,
             Errand::Shoot => self.shoot(&goal)?,
             Errand::Board => self.board(&goal)?,
         }
@@ -170,6 +171,28 @@ impl Episode<'_, '_> {
                 self.outcome.used.insert(goal.entity);
             }
             self.act(intent)?;
+        }
+        Ok(())
+    }
+
+    /// A trigger that has a direction and reaches overhead may be a ladder, which mods have a player
+    /// climb by facing it and holding the jump key.
+    fn climb(&mut self, goal: &Goal) -> Turn {
+        let &Fields { solid, movedir, target, .. } = self.server.entity(goal.entity);
+        let is_tall = goal.area.high.z > self.player().absmax.z;
+        if solid != Solid::TRIGGER
+            || movedir.truncate() == Vec2::ZERO
+            || target != Str::NULL
+            || !is_tall
+        {
+            return Ok(());
+        }
+        let ahead = movedir.with_z(0.0);
+        let intent = Intent { wish: ahead * FULL_SPEED / 2.0, jump: true, facing: Some(ahead) };
+        let mut height = f32::MIN;
+        while self.player().origin.z > height + 8.0 {
+            height = self.player().origin.z;
+            (0..self.frames_in(0.4)).try_for_each(|_| self.act(intent))?;
         }
         Ok(())
     }
