@@ -5,6 +5,7 @@ use pegasus_text::readable;
 use pegasus_vm::{Frame, Func, Location, Observer, Program, Vm};
 use std::collections::BTreeMap;
 use std::fmt::Write;
+use std::path::Path;
 
 /// The statements that have run, from [`Vm::reached`]. As an observer it notes only functions.
 #[derive(Clone, Debug)]
@@ -12,13 +13,7 @@ pub struct Coverage(Vec<bool>);
 
 /// Says in words where a statement is.
 pub(crate) fn locate(program: &Program, statement: u32) -> Location {
-    let before =
-        written(program).filter(|(_, function)| function.first_statement as u32 <= statement);
-    let function = before.max_by_key(|(_, function)| function.first_statement);
-    program.locate(Frame {
-        function: function.map_or(Func::NULL, |(function, _)| function),
-        statement,
-    })
+    program.locate(Frame { function: program.function_at(statement), statement })
 }
 
 /// The functions that have a body.
@@ -68,8 +63,9 @@ impl Coverage {
         lines
     }
 
-    /// A tracefile for LCOV and the tools that read its format. Each count is 0 or 1.
-    pub fn lcov(&self, program: &Program) -> String {
+    /// A tracefile for LCOV and the tools that read its format. Each count is 0 or 1. `list` is the
+    /// file that the mod was compiled from.
+    pub fn lcov(&self, program: &Program, list: &Path) -> String {
         let (source, lines) = (program.source(), self.lines(program));
         let mut functions = BTreeMap::<u32, Vec<_>>::new();
         for ((_, row), function) in written(program).zip(self.functions(program)) {
@@ -81,7 +77,12 @@ impl Coverage {
         }
         let mut text = String::new();
         for (file, functions) in functions {
-            _ = writeln!(text, "SF:{}", source.files[file as usize].name);
+            let name = &source.files[file as usize].name;
+            // No tool could open a file that is built into pegasus.
+            if name.starts_with("pegasus:") {
+                continue;
+            }
+            _ = writeln!(text, "SF:{}", list.with_file_name(name).display());
             for (number, (name, reached)) in &functions {
                 _ = writeln!(text, "FN:{number},{name}\nFNDA:{},{name}", u8::from(*reached));
             }

@@ -81,7 +81,7 @@ pub(crate) fn main(arguments: &Arguments) -> Result<()> {
     json.map_or(Ok(()), |file| file.finish_with(format!("{value:#}\n")))?;
     let title = format!("Check of {}", loaded.name);
     html.map_or(Ok(()), |file| file.finish_with(explore::page(&title, &value, &reports)))?;
-    lcov.map_or(Ok(()), |file| file.finish_with(coverage.lcov(program)))?;
+    lcov.map_or(Ok(()), |file| file.finish_with(coverage.lcov(program, loaded.name.as_ref())))?;
     io::print(summary.to_string())?;
     let names: Vec<_> = reports.iter().map(|report| &*report.level.name).collect();
     for place in accepted.stale(&names) {
@@ -106,19 +106,20 @@ fn explore_all(
     levels: &[Level],
 ) -> Result<Vec<Report>> {
     let bar = progress_bar(arguments.frames * maps.len() as u64)?;
+    // One map keeps only so many threads busy, and each map at once takes its own memory.
+    let at_once = arguments.setup.threads().div_ceil(Explorer::MOST_THREADS).min(maps.len());
     let explore = |(map, level): (&Option<PathBuf>, &Level)| -> Result<Report> {
         bar.set_message(pegasus_text::readable(level.name.as_bytes()));
         let advance = |frames| bar.inc(frames);
         let mut explorer = arguments.setup.explorer(subject, map.as_deref())?;
         (explorer.frames, explorer.progress) = (arguments.frames, &advance);
+        explorer.threads /= at_once;
         let report = explorer
             .explore(level)
             .with_context(|| format!("{} on {}", subject.loaded.name, level.name))?;
         bar.inc(arguments.frames.saturating_sub(report.frames));
         Ok(report)
     };
-    // One map keeps only so many threads busy, and each map at once takes its own memory.
-    let at_once = arguments.setup.threads().div_ceil(Explorer::MOST_THREADS);
     let pool = rayon::ThreadPoolBuilder::new().num_threads(at_once).build()?;
     let waiting = maps
         .iter()

@@ -199,7 +199,9 @@ pub(crate) fn main(arguments: &Arguments) -> Result<()> {
         file.finish_with(format!("{:#}\n", serde_json::to_value(&report)?))
     })?;
     junit.map_or(Ok(()), |file| file.finish_with(report.to_junit(&loaded.name)?))?;
-    lcov.map_or(Ok(()), |file| file.finish_with(reached.lcov(&loaded.program)))?;
+    lcov.map_or(Ok(()), |file| {
+        file.finish_with(reached.lcov(&loaded.program, loaded.name.as_ref()))
+    })?;
     io::print(report.to_string())?;
     ensure!(report.failed == 0, "{} failed", counted(report.failed, "test"));
     Ok(())

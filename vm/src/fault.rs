@@ -132,6 +132,13 @@ impl Fault {
 }
 
 impl Program {
+    /// The function that holds a statement.
+    pub fn function_at(&self, statement: u32) -> Func {
+        let starts = self.progs().functions.iter().map(|row| row.first_statement).zip(0..);
+        let before = starts.filter(|(start, _)| (1..=statement as i32).contains(start));
+        before.max().map_or(Func::NULL, |(_, number)| Func(number))
+    }
+
     /// Says in words where a frame is.
     pub fn locate(&self, frame: Frame) -> Location {
         const SHOWN_BYTES: usize = 200;

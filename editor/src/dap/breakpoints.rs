@@ -113,7 +113,9 @@ impl Breakpoints {
         };
         // A line may lie in several functions, and stops once in each.
         let mut functions = FxHashSet::default();
-        for (statement, function) in statements.into_iter().map(|at| (at, info.function_at(at))) {
+        for (statement, function) in
+            statements.into_iter().map(|at| (at, info.program.function_at(at as u32)))
+        {
             if functions.insert(function) {
                 let trigger = Trigger::new(wanted, info, function)?;
                 self.at_statement.entry(statement).or_default().push(trigger);

@@ -148,16 +148,6 @@ impl DebugInfo {
         self.locals.get(&function).map_or(&[], Vec::as_slice)
     }
 
-    /// The function that holds a statement.
-    pub(super) fn function_at(&self, statement: usize) -> Func {
-        let functions = (0..).zip(&self.program.progs().functions);
-        let before =
-            functions.filter(|(_, row)| (1..=statement as i32).contains(&row.first_statement));
-        before
-            .max_by_key(|(_, row)| row.first_statement)
-            .map_or(Func::NULL, |(number, _)| Func(number))
-    }
-
     /// The numbers of the source files at this path: several if it is included more than once.
     pub(super) fn files_at(&self, path: &Path) -> Vec<u32> {
         let wanted = identity(path);

@@ -25,7 +25,7 @@ pub(super) struct Motion {
 
 pub(super) enum Outcome {
     Stopped(Stop),
-    /// Mail has come. The same motion goes on from here.
+    /// The client has sent a request. Once it is answered, the same motion goes on.
     Interrupted,
     /// The run is over, with this exit status.
     Ended(i32),

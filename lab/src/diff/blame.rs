@@ -88,12 +88,12 @@ fn step_through(
 }
 
 /// The watched word whose history first parts between the versions, and the write in each that differs.
-fn first_parting<'a>(
+fn first_divergence<'a>(
     matching: &Matching,
     words: &[Word],
     steppers: &'a [Stepper; 2],
 ) -> Option<(Word, [Option<&'a Write>; 2])> {
-    let parting = |(index, &word): (usize, &Word)| {
+    let divergence = |(index, &word): (usize, &Word)| {
         let [mut old, mut new] = steppers
             .each_ref()
             .map(|stepper| stepper.writes.iter().filter(move |write| write.word == index));
@@ -113,7 +113,7 @@ fn first_parting<'a>(
             .min()
             .unwrap_or((usize::MAX, true))
     };
-    words.iter().enumerate().map(parting).min_by_key(when)
+    words.iter().enumerate().map(divergence).min_by_key(when)
 }
 
 fn show(matching: &Matching, word: Word, server: &Server, version: usize) -> (String, String) {
@@ -152,7 +152,7 @@ pub(super) fn explain(
     // For each version, how many statements had run when it came about, and whether the last made it.
     let mut moments = [None; 2];
     let (mut entity, mut class) = (None, None);
-    let (field, values) = match (first_parting(matching, words, &steppers), &mismatch) {
+    let (field, values) = match (first_divergence(matching, words, &steppers), &mismatch) {
         (Some((word, writes)), _) => {
             (entity, moments) = (
                 word.entity,
@@ -230,7 +230,7 @@ pub(super) fn explain(
     }
     let [old, new] = [0, 1].map(|version| {
         let (vm, statements) = (&servers[version].vm, &steppers[version].statements);
-        // Up to the parting, both have run about the same statements.
+        // Up to the divergence, both have run about the same statements.
         let until = moments[version].or(moments[1 - version]).map_or(usize::MAX, |(step, _)| step);
         let (before, after) = statements.split_at(until.min(statements.len()));
         let is_changed = |&&statement: &&u32| matching.is_changed[version][statement as usize];

@@ -10,7 +10,7 @@ mod state;
 
 use crate::Coverage;
 use crate::coverage::locate;
-use crate::explore::{Explorer, Play};
+use crate::explore::{Explorer, Kind, Play};
 use matching::Matching;
 use pegasus_server::{Action, Level, Result, Script, Server, Snapshot};
 use pegasus_vm::{Entity, Fault, Location, Program};
@@ -61,7 +61,7 @@ pub struct Diff {
 type Actions<'a> = &'a dyn Fn(u64) -> &'a [(Entity, Action)];
 
 /// Frame 0 starts the level.
-fn advance(server: &mut Server, frame: u64, actions: &[(Entity, Action)]) -> Result {
+pub(crate) fn advance(server: &mut Server, frame: u64, actions: &[(Entity, Action)]) -> Result {
     if frame == 0 { server.start() } else { server.frame(actions) }
 }
 
@@ -86,12 +86,21 @@ impl Diff {
         [old, new]: [&Explorer; 2],
         level: &Level,
     ) -> Result<Option<Difference>> {
-        let report = new.search(level, Some(&Twin { explorer: old, matching: &self.matching }))?;
-        self.coverage[0].add(&Vec::from_iter(report.twin_statements));
+        let report =
+            new.search(level, Some(&OldVersion { explorer: old, matching: &self.matching }))?;
+        self.coverage[0].add(&Vec::from_iter(report.old_statements));
         self.coverage[1].merge(&report.coverage);
-        let Some(play) = report.parting else { return Ok(None) };
+        let Some(play) = report.divergence else {
+            // If both stop before anybody has played, nothing was compared.
+            let fault = report.findings.iter().find(|finding| finding.kind == Kind::Fault);
+            return match fault.filter(|_| report.furthest.is_none()) {
+                Some(fault) => Err(Fault::new(format!("both versions stop: {}", fault.message))),
+                None => Ok(None),
+            };
+        };
         let actions = by_frame(&play);
-        let difference = self.lockstep([old, new], level, &play, &|frame| {
+        // What was found is explained even after Ctrl-C.
+        let difference = self.lockstep([old, new], level, &play, &|| false, &|frame| {
             actions.get(&frame).map_or(&[], Vec::as_slice)
         })?;
         let difference = difference
@@ -115,7 +124,8 @@ impl Diff {
         };
         play.frames =
             frames.unwrap_or(script.last_frame() + (10.0 * explorers[1].options.fps) as u64);
-        Ok(self.lockstep(explorers, level, &play, &|frame| script.actions(frame)))
+        let is_interrupted = explorers[1].is_interrupted;
+        Ok(self.lockstep(explorers, level, &play, is_interrupted, &|frame| script.actions(frame)))
     }
 
     /// Plays both for the frames of `play`, up to a difference or a fault.
@@ -124,12 +134,13 @@ impl Diff {
         explorers: [&Explorer; 2],
         level: &Level,
         play: &Play,
+        is_interrupted: &dyn Fn() -> bool,
         actions: Actions<'a>,
     ) -> Result<Option<Difference>> {
         let fresh = |version: usize| explorers[version].server(level, play, true);
         let (mut servers, mut comparer) = ([fresh(0)?, fresh(1)?], Comparer::new(&self.matching));
         let mut difference = None;
-        for frame in (0..=play.frames).take_while(|_| !(explorers[1].is_interrupted)()) {
+        for frame in (0..=play.frames).take_while(|_| !is_interrupted()) {
             let before = [servers[0].snapshot()?, servers[1].snapshot()?];
             let results = servers.each_mut().map(|server| advance(server, frame, actions(frame)));
             if let Some(mismatch) = comparer.compare(servers.each_ref(), results.each_ref()) {
@@ -186,27 +197,27 @@ impl Diff {
 }
 
 /// The old version, as the explorer of the new one sees it.
-pub(crate) struct Twin<'a> {
+pub(crate) struct OldVersion<'a> {
     explorer: &'a Explorer<'a>,
     matching: &'a Matching,
 }
 
 /// A server of the old version, which is given the same keys as one of the new.
-pub(crate) struct Follower<'a> {
+pub(crate) struct OldServer<'a> {
     pub(crate) server: Server,
     comparer: Comparer<'a>,
 }
 
-impl<'a> Twin<'a> {
-    pub(crate) fn follower(&self, level: &Level, rules: &Play) -> Result<Follower<'a>> {
-        Ok(Follower {
+impl<'a> OldVersion<'a> {
+    pub(crate) fn server(&self, level: &Level, rules: &Play) -> Result<OldServer<'a>> {
+        Ok(OldServer {
             server: self.explorer.server(level, rules, true)?,
             comparer: Comparer::new(self.matching),
         })
     }
 }
 
-impl Follower<'_> {
+impl OldServer<'_> {
     pub(crate) fn restore(&mut self, snapshot: &Snapshot) -> Result {
         self.comparer.forget();
         self.server.vm.truncate_reached(0);

@@ -4,7 +4,7 @@ use super::code::{FIELD, FUNCTION, GLOBAL, Symbol, is_scratch};
 use super::matching::Matching;
 use pegasus_progs::Kind;
 use pegasus_server::{Result, Server};
-use pegasus_vm::{Entity, Str, Vm};
+use pegasus_vm::{Entity, Fault, FaultKind, Str, Vm};
 
 /// One word that both versions have.
 #[derive(Clone, Copy, Debug)]
@@ -116,7 +116,7 @@ impl<'a> Comparer<'a> {
     ) -> Option<Mismatch> {
         let ([old, new], matching) = (servers, self.matching);
         if results.iter().any(|result| result.is_err()) {
-            let [old, new] = results.map(|result| result.as_ref().err().map(|fault| fault.kind()));
+            let [old, new] = results.map(|result| result.as_ref().err().map(cause));
             return (old != new).then_some(Mismatch::Fault);
         }
         let differs = |word: &Word| match word.kind {
@@ -165,6 +165,11 @@ impl<'a> Comparer<'a> {
         }
         (old.console != new.console).then_some(Mismatch::Console)
     }
+}
+
+/// The mod chose the words of an `error()`. Any other message may name what was only renamed.
+fn cause(fault: &Fault) -> (FaultKind, Option<&str>) {
+    (fault.kind(), (fault.kind() == FaultKind::Error).then(|| fault.message()))
 }
 
 /// Empties what the next frame's comparison will read.

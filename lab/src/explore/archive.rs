@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
 /// A checkpoint this near something that nobody has got to is a good one to roam from.
-const LURE_RANGE: f32 = 300.0;
+const NEAR_GOAL: f32 = 300.0;
 
 struct Entry {
     region: IVec3,
@@ -67,11 +67,11 @@ impl Archive {
         self.entries.push(Entry { region, checkpoint: checkpoint.into(), seeks: 0, others: 0 });
     }
 
-    /// Draws a checkpoint. `lures` are the places of the goals that nobody has got to.
+    /// Draws a checkpoint. `goals` are the places that nobody has got to.
     pub(super) fn choose(
         &mut self,
         tactic: Tactic,
-        lures: &[Vec3],
+        goals: &[Vec3],
         random: &mut Rng,
     ) -> Arc<Checkpoint> {
         let best = self.best().progress.score;
@@ -79,7 +79,7 @@ impl Archive {
         let score = (tactic == Tactic::Seek).then(|| self.draw_score(best, random));
         let weight = |entry: &Entry| match score {
             Some(score) if entry.checkpoint.progress.score != score => 0.0,
-            _ => entry.weight(tactic, best, lures),
+            _ => entry.weight(tactic, best, goals),
         };
         let index = draw(self.entries.iter().map(weight).collect(), random);
         let entry = &mut self.entries[index];
@@ -115,7 +115,7 @@ fn draw(weights: Vec<f64>, random: &mut Rng) -> usize {
 }
 
 impl Entry {
-    fn weight(&self, tactic: Tactic, best: u32, lures: &[Vec3]) -> f64 {
+    fn weight(&self, tactic: Tactic, best: u32, goals: &[Vec3]) -> f64 {
         let Checkpoint { progress, place, idle, is_new_ground, .. } = &*self.checkpoint;
         let [seeks, others] = [self.seeks, self.others].map(|tries| f64::from(1 + tries));
         match tactic {
@@ -124,9 +124,9 @@ impl Entry {
                 1.0 / (cost * cost)
             }
             Tactic::Roam => {
-                let is_lured = lures.iter().any(|lure| lure.distance(*place) < LURE_RANGE);
+                let is_near_goal = goals.iter().any(|goal| goal.distance(*place) < NEAR_GOAL);
                 let lag = 1.0 + f64::from(best - progress.score) / 10.0;
-                (if is_lured { 10.0 } else { 1.0 }) / (lag * others * others)
+                (if is_near_goal { 10.0 } else { 1.0 }) / (lag * others * others)
             }
             Tactic::TakeRisks => 1.0 / others,
         }

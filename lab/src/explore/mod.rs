@@ -31,7 +31,7 @@ mod progress;
 mod report;
 mod search;
 
-use crate::diff::Twin;
+use crate::diff::OldVersion;
 pub use findings::{Finding, Kind};
 use nav::Terrain;
 pub use page::page;
@@ -90,20 +90,20 @@ struct Game<'a> {
     explorer: &'a Explorer<'a>,
     level: &'a Level,
     /// Another version of the mod, which is to be played in lockstep.
-    twin: Option<&'a Twin<'a>>,
+    old_version: Option<&'a OldVersion<'a>>,
 }
 
 impl<'a> Game<'a> {
     /// A server for the rules of `play`, which has not started.
     fn server(&self, play: &Play) -> Result<Server> {
-        self.explorer.server(self.level, play, self.twin.is_some())
+        self.explorer.server(self.level, play, self.old_version.is_some())
     }
 
     fn worker(&self, rules: &Play) -> Result<Worker<'a>> {
-        let follower = self.twin.map(|twin| twin.follower(self.level, rules)).transpose()?;
+        let old_server = self.old_version.map(|old| old.server(self.level, rules)).transpose()?;
         Ok(Worker {
             server: self.server(rules)?,
-            follower,
+            old_server,
             terrain: Terrain::new(self.level.map.clone()),
         })
     }
@@ -149,10 +149,10 @@ impl Explorer<'_> {
         self.search(level, None)
     }
 
-    /// With a `twin`, it ends at the first frame in which the two differ.
-    pub(crate) fn search(&self, level: &Level, twin: Option<&Twin>) -> Result<Report> {
+    /// With an `old_version`, it ends at the first frame in which the two differ.
+    pub(crate) fn search(&self, level: &Level, old_version: Option<&OldVersion>) -> Result<Report> {
         let (game, mut report) =
-            (Game { explorer: self, level, twin }, Report::new(level, &self.program));
+            (Game { explorer: self, level, old_version }, Report::new(level, &self.program));
         let variants = self.variants(level);
         let share = |variant: &Variant| self.frames / 100 * variant.percent;
         let is_set =
@@ -164,7 +164,7 @@ impl Explorer<'_> {
         search.run(self.frames - variants.iter().copied().map(share).sum::<u64>())?;
         findings::conclude(search);
         for variant in variants.into_iter().take_while(|_| !(self.is_interrupted)()) {
-            if report.parting.is_some() {
+            if report.divergence.is_some() {
                 break;
             }
             let play = Play::new(variant.cvars, 1 + u32::from(variant.start.is_some()));

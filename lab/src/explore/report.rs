@@ -35,10 +35,10 @@ pub struct Report {
     pub dearest: Option<Dearest>,
     /// The regions that were reached.
     pub(super) regions: Vec<IVec3>,
-    /// The play in whose last frame the twin first differed.
-    pub(crate) parting: Option<Play>,
-    /// The twin's statements that ran.
-    pub(crate) twin_statements: FxHashSet<u32>,
+    /// The play in whose last frame the old version first differed.
+    pub(crate) divergence: Option<Play>,
+    /// The old version's statements that ran.
+    pub(crate) old_statements: FxHashSet<u32>,
 }
 
 /// A frame that took much work. It is counted and not timed, so that a seed gives one result.
@@ -78,8 +78,8 @@ impl Report {
             coverage: Coverage::new(program),
             dearest: None,
             regions: Vec::new(),
-            parting: None,
-            twin_statements: FxHashSet::default(),
+            divergence: None,
+            old_statements: FxHashSet::default(),
         }
     }
 

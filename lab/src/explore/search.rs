@@ -9,7 +9,7 @@ use super::findings::{self, Ledger, Opening};
 use super::nav::{Knowledge, Terrain};
 use super::progress::Progress;
 use super::{Game, Play, Report};
-use crate::diff::Follower;
+use crate::diff::{OldServer, advance};
 use fastrand::Rng;
 use glam::Vec3;
 use pegasus_server::{Action, Result, Server};
@@ -29,7 +29,7 @@ const LEAST_PATIENCE: u64 = 20_000;
 /// What one thread plays with.
 pub(super) struct Worker<'a> {
     pub(super) server: Server,
-    pub(super) follower: Option<Follower<'a>>,
+    pub(super) old_server: Option<OldServer<'a>>,
     pub(super) terrain: Terrain,
 }
 
@@ -60,26 +60,24 @@ pub(super) struct Search<'a> {
 }
 
 impl Worker<'_> {
-    /// Plays one frame of a level's opening. Whether there is any going on from it.
+    /// Plays one frame of a level's opening. False after a fault or a difference.
     fn open(&mut self, play: &mut Play, actions: &[(Entity, Action)], report: &mut Report) -> bool {
-        let Self { server, follower, .. } = self;
+        let Self { server, old_server, .. } = self;
         play.append(
             actions.iter().map(|(client, action)| (play.frames, *client, action.clone())).collect(),
             Vec::new(),
         );
-        let result = if play.frames == 0 { server.start() } else { server.frame(actions) };
-        if follower
-            .as_mut()
-            .is_some_and(|follower| !follower.follow(server, &result, play.frames, actions))
+        let result = advance(server, play.frames, actions);
+        if old_server.as_mut().is_some_and(|old| !old.follow(server, &result, play.frames, actions))
         {
-            report.parting = Some(play.clone());
+            report.divergence = Some(play.clone());
         }
         let fault = result.as_ref().err().map(|fault| findings::fault(server, fault));
         findings::complaints(server)
             .into_iter()
             .chain(fault)
             .for_each(|finding| report.add(finding.shown_by(play)));
-        result.is_ok() && report.parting.is_none()
+        result.is_ok() && report.divergence.is_none()
     }
 }
 
@@ -110,17 +108,15 @@ impl<'a> Search<'a> {
         play.frames += 1;
         let joining = &joining[..=play.clients as usize];
         let has_joined = has_settled && worker.open(&mut play, joining, report);
-        let Worker { server, follower, .. } = &mut worker;
+        let Worker { server, old_server, .. } = &mut worker;
         report.coverage.add(server.vm.reached());
-        report
-            .twin_statements
-            .extend(follower.iter().flat_map(|follower| follower.server.vm.reached()));
+        report.old_statements.extend(old_server.iter().flat_map(|old| old.server.vm.reached()));
         if !has_joined {
             return Ok(None);
         }
         let start = Checkpoint {
             snapshot: server.snapshot()?,
-            twin: follower.as_mut().map(|follower| follower.server.snapshot()).transpose()?,
+            old_snapshot: old_server.as_mut().map(|old| old.server.snapshot()).transpose()?,
             place: server.entity(PLAYER).origin,
             play: play.clone(),
             progress,
@@ -128,7 +124,7 @@ impl<'a> Search<'a> {
             is_new_ground: true,
             idle: 0.0,
         };
-        let copies = 1 + usize::from(follower.is_some());
+        let copies = 1 + usize::from(old_server.is_some());
         let bytes =
             copies * size_of_val(server.vm.entity_words(PLAYER)) * (server.vm.entity_count() + 200);
         Ok(Some(Self {
@@ -195,7 +191,7 @@ impl<'a> Search<'a> {
 
     fn is_done(&mut self, budget: u64) -> bool {
         let stalled = self.frames - self.advanced;
-        if self.report.parting.is_some() || (self.game.explorer.is_interrupted)() {
+        if self.report.divergence.is_some() || (self.game.explorer.is_interrupted)() {
             return true;
         }
         if !self.seeks_exit() {
@@ -203,7 +199,7 @@ impl<'a> Search<'a> {
             return since_exit > (budget / 6).max(LEAST_PATIENCE)
                 || stalled > (budget / 10).max(LEAST_PATIENCE);
         }
-        // It may have shut a door on itself for good.
+        // Start over after a long stall, in case its own play has closed the way for good.
         if stalled > (self.advanced - self.restarted).max(budget / 10) {
             self.furthest = Some(self.furthest().clone());
             self.archive.restart();
@@ -225,8 +221,8 @@ impl<'a> Search<'a> {
         let tactic = turns[self.episodes % turns.len()];
         self.episodes += 1;
         let unused = self.opening.landmarks.iter().filter(|mark| !self.used.contains(&mark.entity));
-        let lures: Vec<Vec3> =
-            unused.filter(|mark| mark.is_lure()).map(|mark| mark.place).collect();
+        let goals: Vec<Vec3> =
+            unused.filter(|mark| mark.is_worth_seeking()).map(|mark| mark.place).collect();
         let seconds = match tactic {
             // Now and then a long one, for goals that are far apart or take several errands in a row.
             Seek if self.random.u8(..4) == 0 => 90.0,
@@ -235,7 +231,7 @@ impl<'a> Search<'a> {
             TakeRisks => 20.0,
         };
         Job {
-            from: self.archive.choose(tactic, &lures, &mut self.random),
+            from: self.archive.choose(tactic, &goals, &mut self.random),
             tactic,
             knowledge: self.knowledge.clone(),
             frames: frames_left.min((seconds * self.game.explorer.options.fps) as u64),
@@ -263,8 +259,8 @@ impl<'a> Search<'a> {
         let has_new_code =
             outcome.statements.iter().any(|&statement| !self.report.coverage.has(statement));
         self.report.coverage.add(&outcome.statements);
-        self.report.twin_statements.extend(outcome.twin_statements);
-        self.report.parting = self.report.parting.take().or(outcome.parting);
+        self.report.old_statements.extend(outcome.old_statements);
+        self.report.divergence = self.report.divergence.take().or(outcome.divergence);
         self.report.keep_dearest(outcome.dearest);
         if let Some((map, play)) = outcome.exit.filter(|_| self.is_main) {
             self.report.add_exit(map, play);

@@ -81,7 +81,8 @@ fn objerror(server: &mut Server) -> Result {
             format!("the mod called objerror(): {complaint}"),
         ));
     }
-    server.would_stop(Engines::Id, &format!("objerror in {}", server.caller()));
+    let gist = complaint.split("; self is").next().unwrap_or_default();
+    server.would_stop(Engines::Id, &format!("objerror in {}: {gist}", server.caller()));
     server.note("entities removed by objerror", complaint);
     server.remove(entity)
 }

@@ -98,7 +98,7 @@ fn each_misdeed_is_named_with_its_frame() {
         ),
         ("e = nextent(world); e.weaponmodel = \"v.mdl\";", IdAndQuakeSpasm, "no precache of v.mdl"),
         ("stof(\"1\");", IdAndQuakeSpasm, "no builtin #81 stof"),
-        ("self = spawn(); objerror(\"no\");", Id, "objerror in StartFrame"),
+        ("self = spawn(); objerror(\"no\");", Id, "objerror in StartFrame: no"),
         ("e = spawn(); e.movetype = 11;", Id, "movetype 11"),
         ("lightstyle(64, \"m\");", Id, "a light style outside 0 to 63"),
         ("localcmd(\"kick # 1\\n\");", IdAndQuakeSpasm, "no ClientDisconnect"),

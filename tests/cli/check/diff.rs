@@ -95,3 +95,14 @@ fn a_script_is_played_and_the_changed_lines_that_it_missed_are_listed() {
         .write("walk.txt", "1 1 jion a\n")
         .refused("diff old.qc new.qc --map keep.map --input walk.txt", &["walk.txt, line 1"]);
 }
+
+#[test]
+fn versions_that_both_stop_at_the_start_are_not_called_the_same() {
+    let scratch = Scratch::new();
+    let failing = |cause: &str| format!("void() worldspawn = {{ error(\"{cause}\"); }};");
+    scratch.write("old.qc", failing("one")).write("keep.map", keep().to_string());
+    let command = "diff old.qc new.qc --map keep.map --json diff.json";
+    scratch.write("new.qc", failing("one")).refused(command, &["both versions stop", "one"]);
+    assert_eq!(scratch.write("new.qc", failing("two")).pegasus(command).status, 1);
+    assert_eq!(scratch.json("diff.json")["differences"][0]["field"], "@fault");
+}

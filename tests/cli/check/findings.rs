@@ -225,3 +225,24 @@ fn a_wall_that_only_the_hull_has_is_found() {
         );
     }
 }
+
+#[test]
+fn each_objerror_is_reported_with_its_own_words_and_line() {
+    let game = format!(
+        "{GAME}void() info_z = {{ objerror(\"zed\"); }};\nvoid() info_a = {{ objerror(\"ay\"); }};\n"
+    );
+    let map = plain().point("info_z", "200 0 24", &[]).point("info_a", "300 0 24", &[]);
+    let stdout = Scratch::new().check(&game, &map, "--frames 100").0.stdout;
+    for words in ["objerror in info_z: zed; self is", "objerror in info_a: ay; self is"] {
+        assert!(stdout.contains(words), "{stdout}");
+    }
+}
+
+#[test]
+fn lcov_names_files_from_the_current_folder() {
+    let scratch = Scratch::new();
+    scratch.write("mod/game.qc", GAME).write("level.map", plain().to_string());
+    scratch.pegasus("check mod/game.qc --map level.map --frames 100 --lcov lcov.info");
+    let first = scratch.read("lcov.info").lines().next().unwrap().replace('\\', "/");
+    assert_eq!(first, "SF:mod/game.qc");
+}

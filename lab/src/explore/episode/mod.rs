@@ -12,7 +12,7 @@ use super::play::{Line, Play};
 use super::progress::Progress;
 use super::search::Worker;
 use super::{Dearest, Game};
-use crate::diff::Follower;
+use crate::diff::OldServer;
 use controls::{Controls, FULL_SPEED, Intent, has_footing};
 use fastrand::Rng;
 use glam::Vec3;
@@ -36,7 +36,7 @@ const STATEMENTS_PER_FRAME: u64 = 100_000;
 /// A state of the game from which to play on.
 pub(super) struct Checkpoint {
     pub(super) snapshot: Snapshot,
-    pub(super) twin: Option<Snapshot>,
+    pub(super) old_snapshot: Option<Snapshot>,
     /// How it came about.
     pub(super) play: Play,
     pub(super) progress: Progress,
@@ -81,19 +81,19 @@ pub(super) struct Outcome {
     pub(super) dearest: Option<Dearest>,
     /// The statements that ran.
     pub(super) statements: Vec<u32>,
-    pub(super) twin_statements: Vec<u32>,
-    /// The play in whose last frame the twin differed.
-    pub(super) parting: Option<Play>,
+    pub(super) old_statements: Vec<u32>,
+    /// The play in whose last frame the old version differed.
+    pub(super) divergence: Option<Play>,
 }
 
 /// The episode has ended: by its time, a fault, a death or an exit.
 struct Over;
 type Turn<T = ()> = Result<T, Over>;
 
-struct Episode<'a, 'twin> {
+struct Episode<'a, 'old> {
     game: &'a Game<'a>,
     server: &'a mut Server,
-    follower: &'a mut Option<Follower<'twin>>,
+    old_server: &'a mut Option<OldServer<'old>>,
     terrain: &'a mut Terrain,
     knowledge: Knowledge,
     random: Rng,
@@ -109,7 +109,7 @@ struct Episode<'a, 'twin> {
     /// How many regions it was the first to reach.
     discoveries: u32,
     /// Once it may have cheated or left the level, it yields only faults and coverage.
-    is_off_the_record: bool,
+    is_coverage_only: bool,
     is_hurried: bool,
     frames_in_lava: u64,
     /// For the coming frame.
@@ -124,9 +124,9 @@ struct Episode<'a, 'twin> {
 }
 
 pub(super) fn play(game: &Game, worker: &mut Worker, job: Job) -> Result<Outcome, Fault> {
-    let Worker { server, follower, terrain } = worker;
-    if let (Some(follower), Some(snapshot)) = (follower.as_mut(), &job.from.twin) {
-        follower.restore(snapshot)?;
+    let Worker { server, old_server, terrain } = worker;
+    if let (Some(old_server), Some(snapshot)) = (old_server.as_mut(), &job.from.old_snapshot) {
+        old_server.restore(snapshot)?;
     }
     server.restore(&job.from.snapshot)?;
     server.vm.truncate_reached(0);
@@ -137,7 +137,7 @@ pub(super) fn play(game: &Game, worker: &mut Worker, job: Job) -> Result<Outcome
         game,
         passage: Passage::new(server, server.entity(PLAYER)),
         server,
-        follower,
+        old_server,
         terrain,
         knowledge: job.knowledge,
         random: Rng::with_seed(job.seed),
@@ -150,7 +150,7 @@ pub(super) fn play(game: &Game, worker: &mut Worker, job: Job) -> Result<Outcome
         last_frame: first_frame + job.frames,
         last_checkpoint: first_frame,
         discoveries: 0,
-        is_off_the_record: false,
+        is_coverage_only: false,
         is_hurried: false,
         frames_in_lava: 0,
         actions: Vec::new(),
@@ -170,8 +170,8 @@ pub(super) fn play(game: &Game, worker: &mut Worker, job: Job) -> Result<Outcome
     };
     episode
         .outcome
-        .twin_statements
-        .extend(episode.follower.iter().flat_map(|twin| twin.server.vm.reached()));
+        .old_statements
+        .extend(episode.old_server.iter().flat_map(|old| old.server.vm.reached()));
     episode.outcome.statements.extend(episode.server.vm.reached());
     Ok(episode.outcome)
 }
@@ -196,7 +196,7 @@ impl Episode<'_, '_> {
 
     fn learn(&mut self, lesson: Lesson) {
         self.knowledge.learn(lesson);
-        if !self.is_off_the_record {
+        if !self.is_coverage_only {
             self.outcome.lessons.push(lesson);
         }
     }
@@ -225,7 +225,7 @@ impl Episode<'_, '_> {
         self.run_frame(intent, aim)?;
         let mut waited = 0;
         while self.player().movetype == MoveType::NONE || self.player().health <= 0.0 {
-            self.is_off_the_record |= self.player().health <= 0.0;
+            self.is_coverage_only |= self.player().health <= 0.0;
             waited += 1;
             if waited > self.frames_in(LONGEST_WAIT) || !self.server.is_client(PLAYER) {
                 return Err(Over);
@@ -239,7 +239,7 @@ impl Episode<'_, '_> {
         let is_new_ground = || !self.knowledge.regions.contains_key(&region(player.origin));
         let link =
             self.passage.update(self.server, player, (intent.wish, intent.jump), is_new_ground);
-        if self.passage.was_teleported && !self.is_off_the_record {
+        if self.passage.was_teleported && !self.is_coverage_only {
             // The player is gone from a teleporter before it can be seen in one.
             let near = Area::of_player(before - 16.0, before + 16.0);
             let is_near =
@@ -254,7 +254,7 @@ impl Episode<'_, '_> {
         let is_in_lava = self.server.contents(self.player().origin) == Contents::LAVA;
         self.frames_in_lava = if is_in_lava { self.frames_in_lava + 1 } else { 0 };
         // Lava kills, so mappers leave no way out of it.
-        if self.frames_in_lava > self.frames_in(LONGEST_IN_LAVA) && !self.is_off_the_record {
+        if self.frames_in_lava > self.frames_in(LONGEST_IN_LAVA) && !self.is_coverage_only {
             return Err(Over);
         }
         if self.play.frames.is_multiple_of(self.frames_in(0.1)) {
@@ -272,14 +272,14 @@ impl Episode<'_, '_> {
         let time = self.server.time();
         self.step()?;
         if let Some(map) = self.server.next_map().map(pegasus_text::readable) {
-            if !self.is_off_the_record {
+            if !self.is_coverage_only {
                 self.outcome.exit = Some((map, self.play_so_far()));
             }
         } else if self.server.time() >= time {
             return Ok(());
         }
         // The mod's code for leaving and entering a level deserves a run too.
-        self.is_off_the_record = true;
+        self.is_coverage_only = true;
         (0..self.frames_in(0.5)).try_for_each(|_| self.step())?;
         Err(Over)
     }
@@ -294,19 +294,22 @@ impl Episode<'_, '_> {
         let statements = server.vm.statements() - statements;
         let traces = server.usage().traces - traces;
         let agrees = self
-            .follower
+            .old_server
             .as_mut()
-            .is_none_or(|twin| twin.follow(server, &result, play.frames, actions));
+            .is_none_or(|old| old.follow(server, &result, play.frames, actions));
         self.lines.extend(actions.drain(..).map(|(client, action)| (play.frames, client, action)));
         self.outcome.frames += 1 + statements / STATEMENTS_PER_FRAME;
         if !agrees {
-            self.outcome.parting = Some(self.play_so_far());
+            self.outcome.divergence = Some(self.play_so_far());
             return Err(Over);
         }
+        // What is wrong with the next map is for that map's own check.
+        let is_here = self.server.level().name == self.game.level.name;
         let complaints = findings::complaints(self.server);
-        self.report(complaints);
+        self.report(complaints.into_iter().filter(|_| is_here));
         if let Err(fault) = result {
-            self.report([findings::fault(self.server, &fault)]);
+            let finding = findings::fault(self.server, &fault);
+            self.report([Finding { place: finding.place.filter(|_| is_here), ..finding }]);
             return Err(Over);
         }
         let work = Dearest::work_of(statements, traces);
@@ -339,7 +342,7 @@ impl Episode<'_, '_> {
         let Self { server, progress, outcome, gunner, random, .. } = self;
         gunner.look(server, PLAYER, progress, random);
         self.actions.extend(gunner.arm(server, PLAYER).map(|action| (PLAYER, action)));
-        if self.is_off_the_record {
+        if self.is_coverage_only {
             return;
         }
         self.track.push(server.entity(PLAYER).origin);
@@ -370,7 +373,7 @@ impl Episode<'_, '_> {
             return;
         }
         let Ok(snapshot) = self.server.snapshot() else { return };
-        let twin = self.follower.as_mut().and_then(|twin| twin.server.snapshot().ok());
+        let old_snapshot = self.old_server.as_mut().and_then(|old| old.server.snapshot().ok());
         self.discoveries += u32::from(best.is_none());
         self.last_checkpoint = self.play.frames;
         self.learn(Lesson::Reached(region(place), score));
@@ -379,7 +382,7 @@ impl Episode<'_, '_> {
         let is_new_ground = best.is_none();
         self.outcome.checkpoints.push(Checkpoint {
             snapshot,
-            twin,
+            old_snapshot,
             play,
             progress,
             ledger,

@@ -44,7 +44,7 @@ impl Episode<'_, '_> {
 
     /// Plays without god mode, with any weapon and any impulse, and dies in one way or another.
     pub(super) fn take_risks(&mut self) -> Turn {
-        self.is_off_the_record = true;
+        self.is_coverage_only = true;
         if self.random.u8(..4) > 0 {
             self.queue(Action::God(false));
         }
@@ -59,7 +59,7 @@ impl Episode<'_, '_> {
                 0 => self.queue(Action::Command(b"kill".to_vec())),
                 1 if self.play.clients > 1 => self.rejoin()?,
                 // One version's save need not fit the other.
-                1 if self.follower.is_none() => self.save_and_load()?,
+                1 if self.old_server.is_none() => self.save_and_load()?,
                 2..9 => {
                     let choices = [
                         self.random.u8(9..=12),
@@ -267,19 +267,19 @@ impl Episode<'_, '_> {
     /// Runs, jumps, swims and waits at random, often towards a goal nearby.
     fn wander(&mut self, seconds: f32) -> Turn {
         let (here, end) = (self.player().origin, self.play.frames + self.frames_in(seconds));
-        let mut lures = self.goals().all;
-        lures.retain(|goal| goal.is_fresh && goal.area.nearest_point(here).distance(here) < 600.0);
-        lures.truncate(3);
+        let mut nearby = self.goals().all;
+        nearby.retain(|goal| goal.is_fresh && goal.area.nearest_point(here).distance(here) < 600.0);
+        nearby.truncate(3);
         while self.play.frames < end {
-            let lure = self.random.choice(&lures).filter(|_| self.random.bool());
-            let lure = lure.map(|goal| goal.area.centre());
+            let target = self.random.choice(&nearby).filter(|_| self.random.bool());
+            let target = target.map(|goal| goal.area.centre());
             let wish = self.random_heading().with_z(FULL_SPEED * self.random.i8(-1..=1) as f32);
             let style = self.random.u8(..12);
             let duration = 0.3 + self.random.f32() * if style == 0 { 4.0 } else { 1.2 };
             for frame in 0..self.frames_in(duration) {
                 let player = self.player();
                 let mut intent =
-                    lure.map_or(Intent::along(wish), |lure| Intent::towards(player, lure));
+                    target.map_or(Intent::along(wish), |target| Intent::towards(player, target));
                 let is_blocked = frame > 3 && player.velocity.truncate().length() < 100.0;
                 match style {
                     0 => intent = self.stay_aboard(),

@@ -36,7 +36,7 @@ pub(in crate::explore) struct Landmark {
 
 impl Landmark {
     /// Whether it is worth searching around for a way to it.
-    pub(in crate::explore) fn is_lure(&self) -> bool {
+    pub(in crate::explore) fn is_worth_seeking(&self) -> bool {
         !matches!(self.role, Role::Door | Role::Counted(MONSTERS))
     }
 }

@@ -163,16 +163,17 @@ impl Ledger {
                     if counter >= SCORE && account.is_of_the_map {
                         scored(entity);
                     }
-                    let (owed, paid) = (account.amounts[total], account.amounts[total + SCORE]);
-                    if counter >= SCORE && paid > owed {
+                    let (in_total, scored) =
+                        (account.amounts[total], account.amounts[total + SCORE]);
+                    if counter >= SCORE && scored > in_total {
                         let account = account.clone();
-                        findings.extend(self.overpaid(server, &account, total));
+                        findings.extend(self.overcounted(server, &account, total));
                     }
                 }
                 Event::Removal(entity) if self.accounts.contains_key(&entity.0) => {
                     let account = Arc::make_mut(&mut self.accounts).remove(&entity.0);
                     findings.extend(
-                        account.and_then(|account| self.unpaid(server, &account, "removed")),
+                        account.and_then(|account| self.uncounted(server, &account, "removed")),
                     );
                 }
                 Event::Removal(_) => {}
@@ -188,7 +189,7 @@ impl Ledger {
                 }
                 Some(_) if !is_dead => changed.push((entity, None)),
                 Some(time) if server.time() > time + GRACE_SECONDS => {
-                    findings.extend(self.unpaid(server, account, "killed"));
+                    findings.extend(self.uncounted(server, account, "killed"));
                     changed.push((entity, Some(f64::INFINITY)));
                 }
                 _ => {}
@@ -203,23 +204,23 @@ impl Ledger {
     }
 
     /// For an entity that has added more to a score than to its total.
-    fn overpaid(&mut self, server: &Server, account: &Account, total: usize) -> Option<Finding> {
-        let (owed, paid) = (account.amounts[total], account.amounts[total + SCORE]);
+    fn overcounted(&mut self, server: &Server, account: &Account, total: usize) -> Option<Finding> {
+        let (in_total, scored) = (account.amounts[total], account.amounts[total + SCORE]);
         // Something else may have been counted in its stead.
         let is_stand_in = |other: &Account| {
             !other.has_lived && other.amounts[total] > other.amounts[total + SCORE]
         };
-        self.is_pooled[total] |= owed == 0.0 && self.accounts.values().any(is_stand_in);
+        self.is_pooled[total] |= in_total == 0.0 && self.accounts.values().any(is_stand_in);
         let (noun, name) = [("secret", "total_secrets"), ("kill", "total_monsters")][total];
-        let problem = match owed {
+        let problem = match in_total {
             0.0 => format!("counts as a {noun}, but is not in {name}"),
-            _ => format!("counts as {paid} {noun}s, but as {owed} in {name}"),
+            _ => format!("counts as {scored} {noun}s, but as {in_total} in {name}"),
         };
         (!self.is_pooled[total]).then(|| account.finding(server, total + SCORE, &problem))
     }
 
     /// For an entity that will score no more.
-    fn unpaid(&self, server: &Server, account: &Account, fate: &str) -> Option<Finding> {
+    fn uncounted(&self, server: &Server, account: &Account, fate: &str) -> Option<Finding> {
         let falls_short = |&total: &usize| account.amounts[total + SCORE] < account.amounts[total];
         let is_judged =
             |&total: &usize| !self.is_pooled[total] && (total == SECRETS || account.has_lived);

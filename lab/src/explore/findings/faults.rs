@@ -40,19 +40,19 @@ pub(in crate::explore) fn complaints(server: &mut Server) -> Vec<Finding> {
     }
     let (notes, stops) =
         (std::mem::take(&mut output.notes), std::mem::take(&mut output.engine_stops));
-    let mut objerrors = notes.keys().filter(|note| note.topic == OBJERROR);
     let stop = |EngineStop { engines, cause, place: source, .. }| {
         // A mod that calls `objerror` has itself found something wrong, whatever the engine does then.
-        let complaint = cause.starts_with("objerror").then(|| objerrors.next()).flatten();
-        let kind = if engines == Engines::Id && complaint.is_none() {
-            Kind::OldEngineStop
-        } else {
-            Kind::EngineStop
-        };
-        let complaint = complaint.map_or(String::new(), |note| format!(": {}", note.subject));
+        let objerror = cause.strip_prefix("objerror in ").and_then(|rest| rest.split_once(": "));
+        let is_old = engines == Engines::Id && objerror.is_none();
+        let kind = if is_old { Kind::OldEngineStop } else { Kind::EngineStop };
+        // Its note also says which entity it was.
+        let entity = objerror.and_then(|(_, complaint)| {
+            let mut objerrors = notes.keys().filter(|note| note.topic == OBJERROR);
+            objerrors.find_map(|note| note.subject.strip_prefix(complaint))
+        });
         let line = source.as_ref().map_or(String::new(), |source| format!("\n  in {source}"));
-        let message = format!("{cause}{complaint}; {}{line}", engines.topic());
-        // A limit is reached wherever the last straw happens to fall.
+        let message = format!("{cause}{}; {}{line}", entity.unwrap_or_default(), engines.topic());
+        // The line that happened to pass a limit is not its cause.
         let source = source.filter(|_| !cause.starts_with("more than"));
         Finding { source, ..Finding::new(kind, gist(&cause), message) }
     };

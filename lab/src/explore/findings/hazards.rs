@@ -67,7 +67,7 @@ impl Hazards {
             let message = format!("a player falls out of the level from '{}'", coordinates(place));
             findings.push(Finding::new(Kind::OutOfWorld, "player", message).at(place));
         } else if self.lost_for == STUCK_AFTER && server.options().clients == 1 {
-            // With two, it may be a telefrag's blow, which a player without god mode would not survive.
+            // Only when alone: a telefrag can push a player in god mode into a wall.
             findings.push(around(
                 Kind::StuckPlayer,
                 fields.origin,
