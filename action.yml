@@ -6,7 +6,7 @@ inputs:
     description: The mod's folder. Its pegasus.toml names the maps, game folders and cvars
     default: .
   steps:
-    description: Which of build, test and check to run
+    description: Which of build, test and check to run; test fails on a mod that has no test
     default: build test check
   reports:
     description: The folder for progs.dat, the reports, and the scripts that replay the findings

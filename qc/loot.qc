@@ -28,5 +28,5 @@ float(entity owner, string item, float count) loot_consume = #834;  // the same 
 
 // What a client sees.
 entity(entity looter) loot_viewing = #829;                  // world when no panel is open
-float(entity client, entity corpse) loot_sparkles = #832;   // lootable, and .deadflag is DEAD_DEAD
+float(entity client, entity corpse) loot_sparkles = #832;   // lootable, and done with dying
 string(entity client, float age) loot_notice = #835;        // its chat, newest first; "" past the end

@@ -33,8 +33,7 @@ fn analyse(
 
 /// Parses a command line as `main` does, with the settings of the mod that it names.
 fn parse(line: impl Iterator<Item = OsString>) -> Result<(String, ArgMatches)> {
-    let words = ["pegasus".into()].into_iter().chain(line).collect();
-    let words = crate::project::with_settings(crate::Arguments::command(), words)?;
+    let words = crate::expand(["pegasus".into()].into_iter().chain(line))?;
     let mut matches = crate::Arguments::command().try_get_matches_from(words)?;
     matches.remove_subcommand().context("there is no command")
 }
@@ -83,9 +82,13 @@ fn launch(line: &[String], folder: Option<&Path>) -> Result<Launch> {
         None => CompileArguments::from_arg_matches(matches)?,
     };
     let source = match matches.get_one::<PathBuf>("source").map(|path| mod_source::find(path)) {
-        Some(Ok(Entry::Source(entry))) => {
-            let (output, index) = analyse(&compile, &entry, &mut |_, _| None)?;
-            output.into_result().map_err(anyhow::Error::msg)?;
+        Some(Ok(Entry::Source(mut entry))) => {
+            let (output, mut index) = analyse(&compile, &entry, &mut |_, _| None)?;
+            let program = output.into_result().map_err(anyhow::Error::msg)?;
+            if mod_source::only_names_lists(&program) {
+                entry = mod_source::server_list(&program, &entry, &compile)?;
+                index = analyse(&compile, &entry, &mut |_, _| None)?.1;
+            }
             Some((std::path::absolute(entry)?.with_file_name(""), index))
         }
         _ => None,

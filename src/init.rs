@@ -49,6 +49,9 @@ pub(crate) fn main(Arguments { folder }: &Arguments) -> Result<()> {
         io::OutputFile::create(&path)?.finish_with(text)?;
         io::report(&format!("wrote {shown}\n"));
     }
+    if !pegasus_text::readable(&io::read(&folder.join(project::FILE))?).contains(TESTS) {
+        io::report(&format!("note: add `include = \"{TESTS}\"` to {}\n", project::FILE));
+    }
     let argument = quoted(&folder.to_string_lossy());
     io::report(&format!(
         "{}Try:\n  pegasus test {argument}\n  pegasus check {argument}\n",

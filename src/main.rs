@@ -105,10 +105,13 @@ fn join_numbers(arguments: impl Iterator<Item = OsString>) -> Vec<OsString> {
     joined
 }
 
+/// A command line with the flags that a recording and the mod's settings add to it.
+fn expand(line: impl Iterator<Item = OsString>) -> anyhow::Result<Vec<OsString>> {
+    project::with_settings(Arguments::command(), serve::add_recorded_flags(join_numbers(line)))
+}
+
 fn execute() -> anyhow::Result<()> {
-    let words = serve::add_recorded_flags(join_numbers(std::env::args_os()));
-    let words = project::with_settings(Arguments::command(), words)?;
-    match Arguments::parse_from(words).command {
+    match Arguments::parse_from(expand(std::env::args_os())?).command {
         Command::New(arguments) => new::main(&arguments),
         Command::Init(arguments) => init::main(&arguments),
         Command::Build(arguments) => build::main(&arguments),

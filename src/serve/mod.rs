@@ -12,6 +12,7 @@ use pegasus_net::{Host, MAX_SLOTS, Options, check_map};
 use pegasus_protocol::Protocol;
 use recording::Recording;
 pub(crate) use recording::add_recorded_flags;
+use std::io::ErrorKind;
 use std::net::{SocketAddr, UdpSocket};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -161,10 +162,20 @@ impl Game<'_> {
         let mut buffer = [0; 2048];
         loop {
             let mut count = 0;
-            while count < PACKETS_AT_ONCE
-                && let Ok((length, from)) = self.socket.recv_from(&mut buffer)
-            {
-                self.host.receive(&self.session.server, from, &buffer[..length], self.now());
+            while count < PACKETS_AT_ONCE {
+                match self.socket.recv_from(&mut buffer) {
+                    Ok((length, from)) => {
+                        self.host.receive(
+                            &self.session.server,
+                            from,
+                            &buffer[..length],
+                            self.now(),
+                        );
+                    }
+                    Err(error) if error.kind() == ErrorKind::WouldBlock => break,
+                    // Windows reports a closed port or a long packet here, and more may be waiting.
+                    Err(_) => {}
+                }
                 count += 1;
             }
             for (to, packet) in self.host.packets.drain(..) {

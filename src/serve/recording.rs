@@ -81,8 +81,8 @@ impl Recording {
         });
         self.file.finish_with(settings.collect::<String>())?;
         io::report(&format!(
-            "Recorded {frames} frames. To repeat them, give `run` or `profile` the same mod, map \
-             and game folders, and --input {}\n",
+            "Recorded {frames} frames. To repeat them, give `run` or `profile` the same mod, \
+             defines, map and game folders, and --input {}\n",
             self.path.display()
         ));
         Ok(())

@@ -122,12 +122,13 @@ impl<'a> Workspace<'a> {
     pub(super) fn refresh(&mut self) -> bool {
         let mut programs = std::mem::take(&mut self.programs);
         let changed = programs.iter().any(|program| program.is_stale);
+        // A lone file that was closed may have been deleted too.
+        programs.retain(|it| !it.is_lone || self.documents.contains_key(&identity(&it.entry)));
         programs.iter_mut().filter(|program| program.is_stale).for_each(|stale| self.update(stale));
         let (lone, listed) = programs.into_iter().partition::<Vec<_>, _>(|program| program.is_lone);
         self.programs = listed;
         for program in lone {
-            let file = identity(&program.entry);
-            if self.documents.contains_key(&file) && self.program_of(&file).is_none() {
+            if self.program_of(&identity(&program.entry)).is_none() {
                 self.programs.push(program);
             }
         }

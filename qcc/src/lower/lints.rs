@@ -12,7 +12,8 @@ use crate::syntax::{Expr, ExprId, Level, Operator, Prefix};
 const DROPTOFLOOR: u32 = 34;
 
 /// The builtins that no other engine has, and the extensions that they belong to.
-const OWN_EXTENSIONS: [(std::ops::Range<u32>, &str); 4] = [
+const OWN_EXTENSIONS: [(std::ops::Range<u32>, &str); 5] = [
+    (800..801, "PEGASUS_TRACEBOX_EXACT"),
     (810..820, "PEGASUS_STATUSBAR"),
     (820..840, "PEGASUS_LOOT"),
     (840..850, "PEGASUS_DOORS"),
