@@ -34,6 +34,8 @@ pub(crate) fn main(Arguments { folder }: &Arguments) -> Result<()> {
     let include = format!(
         "\n# Compiled after the mod's own files, by `pegasus test` alone.\ninclude = \"{TESTS}\"\n"
     );
+    let settings = std::fs::read(folder.join(project::FILE));
+    let lacks_tests = settings.is_ok_and(|text| !pegasus_text::readable(&text).contains(TESTS));
     for (path, text) in [
         (list.with_file_name(TESTS), include_str!("../qc/template/first_test.qc").into()),
         (folder.join(project::FILE), SETTINGS.to_owned() + &include),
@@ -49,7 +51,7 @@ pub(crate) fn main(Arguments { folder }: &Arguments) -> Result<()> {
         io::OutputFile::create(&path)?.finish_with(text)?;
         io::report(&format!("wrote {shown}\n"));
     }
-    if !pegasus_text::readable(&io::read(&folder.join(project::FILE))?).contains(TESTS) {
+    if lacks_tests {
         io::report(&format!("note: add `include = \"{TESTS}\"` to {}\n", project::FILE));
     }
     let argument = quoted(&folder.to_string_lossy());
