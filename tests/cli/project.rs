@@ -71,6 +71,9 @@ fn init_adds_a_passing_test_and_overwrites_nothing() {
         (again.matches("kept").count(), &*scratch.read("mod/qc/pegasus_tests.qc")),
         (3, "mine")
     );
+    let hint = "add `include = \"pegasus_tests.qc\"`";
+    assert!(!again.contains(hint));
+    assert!(scratch.write("mod/pegasus.toml", "").ok("init mod").stderr.contains(hint));
     scratch.refused("init mod/maps", &["no progs.src"]);
 }
 

@@ -20,6 +20,8 @@ pub(in crate::explore) struct Hazards {
     lost_for: u32,
     /// Where the player last stood.
     foothold: Option<Vec3>,
+    /// The findings of the last look at monsters. One that flies or swims may move on through the wall.
+    buried: Vec<Finding>,
 }
 
 fn is_in_wall(server: &Server, fields: &Fields) -> bool {
@@ -74,8 +76,11 @@ impl Hazards {
                 format!("a player is stuck in a wall at '{here}'"),
             ));
         }
+        let buried = || server.entities().filter_map(|entity| stuck_monster(server, entity));
         if self.looks % MONSTERS_EVERY == 1 {
-            findings.extend(server.entities().filter_map(|entity| stuck_monster(server, entity)));
+            self.buried = buried().collect();
+        } else if self.looks % MONSTERS_EVERY == 1 + STUCK_AFTER && !self.buried.is_empty() {
+            findings.extend(buried().filter(|now| self.buried.iter().any(|it| it.is_same(now))));
         }
         findings
     }
