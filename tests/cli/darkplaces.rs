@@ -88,8 +88,9 @@ impl Network {
     /// Starts the DarkPlaces client, with no display, on the scratch folder's `id1`. It draws
     /// nothing until `scr_refresh` is set, and needs only the maps.
     pub(crate) fn darkplaces(&self, scratch: &Scratch, arguments: &str) -> Program {
+        // Its loading screen, which `scr_refresh` does not stop, now and then crashes in Mesa.
         let quiet = "-basedir . -nohome -noconfig -nosound -window \
-                     +sv_public 0 +cl_curl_enabled 0 +scr_refresh 0";
+                     +sv_public 0 +cl_curl_enabled 0 +scr_refresh 0 +scr_loadingscreen_maxfps 0.0001";
         self.start(scratch, "/usr/games/darkplaces", &format!("{quiet} {arguments}"))
     }
 }
