@@ -63,26 +63,31 @@ fn dump(server: &mut Server, entities: Vec<Entity>) -> Result {
     Ok(())
 }
 
-fn complaint(server: &Server) -> Result<String> {
-    let text = readable(&message_arguments(server, 0)?);
-    Ok(format!("{}; self is {}", text.trim_end(), server.describe(server.this()?)))
+/// What the mod gave `error` or `objerror` to say.
+fn error_text(server: &Server) -> Result<String> {
+    Ok(readable(&message_arguments(server, 0)?).trim_end().into())
+}
+
+fn complaint(server: &Server, text: &str) -> Result<String> {
+    Ok(format!("{text}; self is {}", server.describe(server.this()?)))
 }
 
 fn error(server: &mut Server) -> Result {
-    Err(Fault::of_kind(FaultKind::Error, format!("the mod called error(): {}", complaint(server)?)))
+    let complaint = complaint(server, &error_text(server)?)?;
+    Err(Fault::of_kind(FaultKind::Error, format!("the mod called error(): {complaint}")))
 }
 
 /// Unlike `error`, this only removes `self`.
 fn objerror(server: &mut Server) -> Result {
-    let (entity, complaint) = (server.this()?, complaint(server)?);
+    let (entity, text) = (server.this()?, error_text(server)?);
+    let complaint = complaint(server, &text)?;
     if entity == Entity::WORLD {
         return Err(Fault::of_kind(
             FaultKind::Error,
             format!("the mod called objerror(): {complaint}"),
         ));
     }
-    let gist = complaint.split("; self is").next().unwrap_or_default();
-    server.would_stop(Engines::Id, &format!("objerror in {}: {gist}", server.caller()));
+    server.would_stop(Engines::Id, &format!("objerror in {}: {text}", server.caller()));
     server.note("entities removed by objerror", complaint);
     server.remove(entity)
 }
