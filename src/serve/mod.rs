@@ -157,27 +157,26 @@ impl Game<'_> {
         self.outputs.record(server, frame)
     }
 
+    /// Gives the host what has come in, and says whether that was all.
+    fn receive_packets(&mut self) -> bool {
+        let mut buffer = [0; 2048];
+        for _ in 0..PACKETS_AT_ONCE {
+            match self.socket.recv_from(&mut buffer) {
+                Ok((length, from)) => {
+                    self.host.receive(&self.session.server, from, &buffer[..length], self.now());
+                }
+                Err(error) if error.kind() == ErrorKind::WouldBlock => return true,
+                // Windows reports a closed port or a long packet here, and more may be waiting.
+                Err(_) => {}
+            }
+        }
+        false
+    }
+
     /// Moves packets both ways, at least once. The socket's errors are some client's, or pass.
     fn exchange_until(&mut self, due: Duration) {
-        let mut buffer = [0; 2048];
         loop {
-            let mut count = 0;
-            while count < PACKETS_AT_ONCE {
-                match self.socket.recv_from(&mut buffer) {
-                    Ok((length, from)) => {
-                        self.host.receive(
-                            &self.session.server,
-                            from,
-                            &buffer[..length],
-                            self.now(),
-                        );
-                    }
-                    Err(error) if error.kind() == ErrorKind::WouldBlock => break,
-                    // Windows reports a closed port or a long packet here, and more may be waiting.
-                    Err(_) => {}
-                }
-                count += 1;
-            }
+            let is_drained = self.receive_packets();
             for (to, packet) in self.host.packets.drain(..) {
                 _ = self.socket.send_to(&packet, to);
             }
@@ -186,7 +185,7 @@ impl Game<'_> {
             }
             match due.checked_sub(self.now()) {
                 None => return,
-                Some(left) if count < PACKETS_AT_ONCE => std::thread::sleep(left.min(NAP)),
+                Some(left) if is_drained => std::thread::sleep(left.min(NAP)),
                 Some(_) => {}
             }
         }
